@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string_view>
+
+#include "weft/element.hpp"
+#include "weft/export.hpp"
+
+namespace weft {
+
+enum class Direction { forward, backward };
+
+/// What happens along one axis. `rfft` halves it; cosine and sine kinds are FFTW's.
+enum class Kind { none, fft, rfft, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+
+/// `none` scales neither direction. The others are SciPy's.
+enum class Norm { none, backward, ortho, forward };
+
+enum class Device { cpu, gpu };
+
+/// What does the local transforms.
+enum class Engine { automatic, weft, fftw, mkl, cufft, vkfft };
+
+/// How ranks exchange data. One that is asked for by name is never replaced.
+enum class Transport {
+  automatic,
+  shared,
+  alltoall,
+  datatype,
+  p2p,
+  pipelined,
+  ipc,
+  nccl,
+  nccl_pipelined,
+  nvshmem,
+  nvshmem_pipelined,
+};
+
+/// `estimate` runs nothing, `measure` times grids, `patient` times every choice left open.
+enum class Effort { estimate, measure, patient };
+
+/// A `cudaStream_t` or `CUstream`. Null is CUDA's default stream.
+using Stream = void*;
+
+WEFT_API const char* name_of(Direction value);
+WEFT_API const char* name_of(Kind value);
+WEFT_API const char* name_of(Norm value);
+WEFT_API const char* name_of(Device value);
+WEFT_API const char* name_of(Engine value);
+WEFT_API const char* name_of(Transport value);
+WEFT_API const char* name_of(Effort value);
+WEFT_API const char* name_of(ElementType value);
+
+/// The inverse of `name_of`, in any letter case. The error for an unknown name lists the known.
+template <class Choice>
+WEFT_API Choice parse(std::string_view name);
+
+}  // namespace weft

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <vector>
+
+#include "weft/plan_base.hpp"
+
+namespace weft {
+
+/// Where the operations of a convolution act.
+enum class Domain {
+  /// Forward, operations, backward: filters and Poisson solves.
+  spectral,
+  /// Backward, operations, forward: nonlinear terms.
+  physical,
+};
+
+/// A transform there and back whose middle is one stage, so that the far side never reaches
+/// memory. Both arrays have the layout of the near side of a `Plan` with the same options.
+/// With `Domain::spectral`, `options.forward.load` and `options.backward.store` apply too; with
+/// `Domain::physical`, `options.backward.load` and `options.forward.store`.
+class WEFT_API Convolution : public PlanBase {
+ public:
+  Convolution(MPI_Comm comm, const Indices& shape, ElementType type, Domain domain,
+              const std::vector<Operation>& operations, const Options& options = {});
+
+  void execute(const Buffer& input, const Buffer& output, const Call& call = {});
+
+  /// This rank's part of the far side, which is how an array for `Multiply` lies.
+  const Layout& middle_layout() const;
+};
+
+}  // namespace weft

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "weft/buffer.hpp"
+#include "weft/options.hpp"
+#include "weft/report.hpp"
+
+namespace weft {
+
+namespace detail {
+class Job;
+}
+
+/// What transforms, convolutions, redistributions and halo exchanges have in common. Making and
+/// running a plan are collective; queries and destruction are not. One thread at a time uses it.
+class WEFT_API PlanBase {
+ public:
+  PlanBase(PlanBase&& other) noexcept;
+  PlanBase& operator=(PlanBase&& other) noexcept;
+  virtual ~PlanBase();
+
+  /// This rank's part of each side. `size()` of a layout is the elements that a buffer needs.
+  const Layout& input_layout() const;
+  const Layout& output_layout() const;
+  const Box& input_box() const { return input_layout().box; }
+  const Box& output_box() const { return output_layout().box; }
+  /// The global extents of each side.
+  const Indices& input_shape() const;
+  const Indices& output_shape() const;
+  /// The elements of each side, in a forward call.
+  Element input_element() const;
+  Element output_element() const;
+  /// What one array needs to hold either side.
+  std::size_t in_place_bytes() const;
+  bool in_place() const;
+
+  /// Where the plan runs, which is the host after a fallback.
+  Device device() const;
+  Stream stream() const;
+
+  /// What this rank needs of a `Workspace` made collectively, and of one made by `wrap`.
+  std::size_t workspace_bytes() const;
+  std::size_t buffer_workspace_bytes() const;
+  Workspace workspace() const;
+  /// Collective. After a refusal the plan keeps the workspace it had.
+  void set_workspace(const Workspace& workspace);
+
+  Report report() const;
+
+  /// A zeroed array for one side, on the plan's device. In place, it has room for both.
+  template <class T>
+  Array<T> make_input_of() const {
+    return Array<T>(input_layout(), device(), capacity(sizeof(T)));
+  }
+  template <class T>
+  Array<T> make_output_of() const {
+    return Array<T>(output_layout(), device(), capacity(sizeof(T)));
+  }
+
+ protected:
+  explicit PlanBase(std::unique_ptr<detail::Job> job);
+  detail::Job& job() const;
+
+ private:
+  Index capacity(std::size_t element_bytes) const {
+    if (!in_place()) return 0;
+    return static_cast<Index>((in_place_bytes() + element_bytes - 1) / element_bytes);
+  }
+
+  std::unique_ptr<detail::Job> job_;
+};
+
+}  // namespace weft

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "weft/convolution.hpp"
+#include "weft/plan.hpp"

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <memory>
+
+#include "weft/choices.hpp"
+
+namespace weft {
+
+namespace detail {
+class Arena;
+struct Access;
+}  // namespace detail
+
+/// The memory between a plan's stages. Copies refer to the same memory, so plans that never run
+/// at the same time can share it. Destruction is not collective.
+class WEFT_API Workspace {
+ public:
+  Workspace() = default;
+
+  /// Collective. Memory that the ranks of a node can read from each other, where `transport`
+  /// does that. Ranks may give different sizes.
+  Workspace(MPI_Comm comm, std::size_t bytes, Device device = Device::cpu,
+            Transport transport = Transport::automatic);
+
+  /// The caller's own memory, which must outlive its plans. Other ranks cannot map it, so those
+  /// plans exchange by messages and need `buffer_workspace_bytes()`.
+  static Workspace wrap(void* data, std::size_t bytes, Device device = Device::cpu);
+
+  explicit operator bool() const { return arena_ != nullptr; }
+  void* data() const;
+  std::size_t bytes() const;
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<detail::Arena> arena_;
+};
+
+}  // namespace weft

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "geometry/fail.hpp"
+#include "weft/indices.hpp"
+
+namespace weft::detail {
+
+constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+
+constexpr Index round_up(Index value, Index unit) { return ceil_div(value, unit) * unit; }
+
+inline Index checked_product(Index a, Index b) {
+  Index result = 0;
+  if (__builtin_mul_overflow(a, b, &result)) refuse("a size overflows 63 bits: ", a, " times ", b);
+  return result;
+}
+
+inline Index checked_sum(Index a, Index b) {
+  Index result = 0;
+  if (__builtin_add_overflow(a, b, &result)) refuse("a size overflows 63 bits: ", a, " plus ", b);
+  return result;
+}
+
+/// Where share `part` of `length` points starts. The first `length % parts` shares get one more.
+constexpr Index share_start(Index length, Index parts, Index part) {
+  const Index extra = length % parts;
+  return part * (length / parts) + (part < extra ? part : extra);
+}
+
+/// The share that holds `point`.
+constexpr Index share_of(Index length, Index parts, Index point) {
+  const Index small = length / parts;
+  const Index in_large = (length % parts) * (small + 1);
+  return point < in_large ? point / (small + 1) : length % parts + (point - in_large) / small;
+}
+
+}  // namespace weft::detail

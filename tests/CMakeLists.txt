@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+
+add_library(weft_internal STATIC)
+target_link_libraries(weft_internal PUBLIC weft_objects)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(weft_test_support STATIC ${support})
+target_include_directories(weft_test_support PUBLIC .)
+target_link_libraries(weft_test_support PUBLIC weft_internal GTest::gmock GTest::gtest)
+
+# Lets Open MPI run as root and with more ranks than cores. Other libraries ignore these.
+set(WEFT_TEST_ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMP_WAIT_POLICY=passive)
+
+# weft_add_test(name SOURCES a.cpp ... [RANKS 1 2 ...] [LABELS gpu] [LIBRARIES ...])
+# builds bin/test_<name> and runs it on each rank count.
+function(weft_add_test name)
+  cmake_parse_arguments(test "" "" "SOURCES;RANKS;LABELS;LIBRARIES" ${ARGN})
+  add_executable(test_${name} ${test_SOURCES})
+  target_link_libraries(test_${name} PRIVATE weft_test_support ${test_LIBRARIES})
+  # Tests spend their time in the library, so optimising them only slows the build.
+  target_compile_options(test_${name} PRIVATE -O0)
+  if(NOT test_RANKS)
+    set(test_RANKS 1)
+  endif()
+  foreach(ranks IN LISTS test_RANKS)
+    add_test(NAME ${name}.${ranks} COMMAND
+      ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
+    set_tests_properties(${name}.${ranks} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT}"
+      LABELS "${test_LABELS}" TIMEOUT 600 SKIP_REGULAR_EXPRESSION "Every test was skipped")
+  endforeach()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,157 @@
+#include "support/oracle.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <random>
+
+namespace weft::test {
+namespace {
+
+std::size_t position(const Indices& shape, const Indices& point) {
+  Index result = 0;
+  for (int axis = 0; axis < shape.size(); ++axis) result = result * shape[axis] + point[axis];
+  return static_cast<std::size_t>(result);
+}
+
+Kind inverse_kind(Kind kind) {
+  if (kind == Kind::dct2) return Kind::dct3;
+  if (kind == Kind::dct3) return Kind::dct2;
+  if (kind == Kind::dst2) return Kind::dst3;
+  if (kind == Kind::dst3) return Kind::dst2;
+  return kind;
+}
+
+/// The factor of an unnormalised round trip.
+Index round_trip(Kind kind, Index n) {
+  if (kind == Kind::fft || kind == Kind::rfft) return n;
+  if (kind == Kind::dct1) return 2 * (n - 1);
+  return kind == Kind::dst1 ? 2 * (n + 1) : 2 * n;
+}
+
+/// The matrix of one axis.
+class Coefficients {
+ public:
+  Coefficients(const AxisTransform& axis, Direction direction, Norm norm)
+      : axis_(axis), forward_(direction == Direction::forward), ortho_(norm == Norm::ortho) {
+    const Index trip = round_trip(axis.kind, axis.length);
+    const Index period = fourier() ? trip : 4 * trip;
+    for (Index step = 0; step < period; ++step) {
+      const Index folded = 2 * step > period ? step - period : step;
+      roots_.push_back(std::polar(1.0L, 2 * std::numbers::pi_v<long double> * folded / period));
+    }
+    if (ortho_) scale_ = 1 / std::sqrt(static_cast<long double>(trip));
+    if (norm == (forward_ ? Norm::forward : Norm::backward)) scale_ = 1.0L / trip;
+  }
+
+  Exact operator()(Index to, Index from) const {
+    if (!fourier()) return scale_ * trigonometric(to, from);
+    const Index mode = forward_ ? to : from;
+    const Index point = forward_ ? from : to;
+    if (axis_.modes < axis_.length && 2 * mode == axis_.modes) return 0;
+    const bool halved = axis_.kind == Kind::rfft;
+    const Index frequency = halved || 2 * mode < axis_.modes ? mode : mode - axis_.modes;
+    const Exact root = root_at((frequency + axis_.length) * point);
+    if (forward_) return scale_ * std::conj(root);
+    return (halved && mode != 0 && 2 * mode != axis_.length ? 2 : 1) * scale_ * root;
+  }
+
+ private:
+  bool fourier() const { return axis_.kind == Kind::fft || axis_.kind == Kind::rfft; }
+  Exact root_at(Index step) const { return roots_[step % static_cast<Index>(roots_.size())]; }
+
+  long double trigonometric(Index k, Index j) const {
+    const Index last = axis_.length - 1;
+    const long double root2 = std::numbers::sqrt2_v<long double>;
+    const auto in = [&](bool end) { return !end ? 2 : ortho_ ? root2 : 1; };
+    const auto out = [&](bool end) { return end && ortho_ ? 1 / root2 : 1; };
+    switch (forward_ ? axis_.kind : inverse_kind(axis_.kind)) {
+      case Kind::dct1:
+        return in(j == 0 || j == last) * out(k == 0 || k == last) * root_at(4 * j * k).real();
+      case Kind::dct2:
+        return 2 * out(k == 0) * root_at(2 * (2 * j + 1) * k).real();
+      case Kind::dct3:
+        return in(j == 0) * root_at(2 * j * (2 * k + 1)).real();
+      case Kind::dct4:
+        return 2 * root_at((2 * j + 1) * (2 * k + 1)).real();
+      case Kind::dst1:
+        return 2 * root_at(4 * (j + 1) * (k + 1)).imag();
+      case Kind::dst2:
+        return 2 * out(k == last) * root_at(2 * (2 * j + 1) * (k + 1)).imag();
+      case Kind::dst3:
+        return in(j == last) * root_at(2 * (j + 1) * (2 * k + 1)).imag();
+      default:
+        return 2 * root_at((2 * j + 1) * (2 * k + 1)).imag();
+    }
+  }
+
+  AxisTransform axis_;
+  bool forward_;
+  bool ortho_;
+  long double scale_ = 1;
+  std::vector<Exact> roots_;
+};
+
+}  // namespace
+
+Exact& Field::operator[](const Indices& point) { return values[position(shape, point)]; }
+
+const Exact& Field::operator[](const Indices& point) const {
+  return values[position(shape, point)];
+}
+
+Field random_field(const Indices& shape, bool complex, std::uint64_t seed) {
+  std::mt19937_64 engine(seed);
+  const auto next = [&] { return static_cast<long double>(engine() >> 40) / (1 << 23) - 1; };
+  Field field{shape, std::vector<Exact>(shape.product())};
+  for (Exact& value : field.values) value = Exact{next(), complex ? next() : 0};
+  return field;
+}
+
+Field transform_axis(const Field& field, int axis, const AxisTransform& transform,
+                     Direction direction, Norm norm) {
+  if (transform.kind == Kind::none) return field;
+  AxisTransform full = transform;
+  if (full.samples == 0) full.samples = full.length;
+  if (full.modes == 0) full.modes = full.length;
+  const bool halved = full.kind == Kind::rfft;
+  const bool forward = direction == Direction::forward;
+  const Index from_count = field.shape[axis];
+  const Index to_count = !forward ? full.samples : halved ? full.modes / 2 + 1 : full.modes;
+  Field result{field.shape, {}};
+  result.shape[axis] = to_count;
+  result.values.resize(result.shape.product());
+  const Index outer = Indices(field.shape.begin(), field.shape.begin() + axis).product();
+  const Index inner = Indices(field.shape.begin() + axis + 1, field.shape.end()).product();
+  const Coefficients coefficients(full, direction, norm);
+  for (Index to = 0; to < to_count; ++to) {
+    for (Index from = 0; from < from_count; ++from) {
+      const Exact c = coefficients(to, from);
+      for (Index block = 0; block < outer; ++block) {
+        const Exact* x = &field.values[(block * from_count + from) * inner];
+        Exact* y = &result.values[(block * to_count + to) * inner];
+        for (Index i = 0; i < inner; ++i) {
+          y[i] += Exact(c.real() * x[i].real() - c.imag() * x[i].imag(),
+                        c.real() * x[i].imag() + c.imag() * x[i].real());
+        }
+      }
+    }
+  }
+  if (halved && !forward) {
+    for (Exact& value : result.values) value.imag(0);
+  }
+  return result;
+}
+
+Field transform_field(Field field, const std::vector<AxisTransform>& axes, Direction direction,
+                      Norm norm) {
+  const bool forward = direction == Direction::forward;
+  for (const bool halved : {forward, !forward}) {
+    for (int axis = 0; axis < field.shape.size(); ++axis) {
+      if ((axes[axis].kind == Kind::rfft) != halved) continue;
+      field = transform_axis(field, axis, axes[axis], direction, norm);
+    }
+  }
+  return field;
+}
+
+}  // namespace weft::test
