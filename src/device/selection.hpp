@@ -4,7 +4,7 @@
 #include <string>
 
 #include "comm/channel.hpp"
-#include "weft/choices.hpp"
+#include "weft/device.hpp"
 
 namespace weft::detail {
 
@@ -20,6 +20,12 @@ struct DeviceChoice {
 /// all ranks the same kind of device. A request for the host loads no CUDA library.
 DeviceChoice choose_device(Channel& channel, Device wanted, bool required);
 
+/// The same choice, without a warning and without changing what `is_fallback` says.
+DeviceChoice probe_device(Channel& channel, const DeviceOptions& options);
+
+/// What `Device::gpu` means on this thread, chosen now if nothing has chosen before.
+DeviceChoice default_gpu();
+
 /// Makes a plan's GPU current on this thread for a scope. For the host it does nothing.
 class DeviceScope {
  public:
@@ -30,10 +36,13 @@ class DeviceScope {
 
  private:
   bool pushed_ = false;
+  int outer_ = host_device;
 };
 
 /// Whether code on that device can use the memory at `data`. It loads no CUDA library.
 bool reachable(const void* data, const DeviceChoice& choice);
+
+MemoryInfo memory_of(const DeviceChoice& choice);
 
 /// The model of the processor or GPU, for the key of saved tuning.
 std::string hardware_name(const DeviceChoice& choice);

@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <bit>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -104,6 +105,16 @@ CUcontext primary_context(int number);
 /// The GPU of this thread's context, or -1.
 int context_device();
 
+/// For destructors, which may run on any thread: does `work` with that GPU current, or not at all
+/// if the driver has shut down.
+template <class Work>
+void with_gpu(int number, Work&& work) noexcept {
+  CUcontext context = primary_context(number);
+  if (driver().cuCtxPushCurrent(context) != CUDA_SUCCESS) return;
+  work();
+  driver().cuCtxPopCurrent(&context);
+}
+
 struct GpuProperties {
   int number = 0;
   std::string name;
@@ -128,6 +139,7 @@ const GpuProperties& gpu_properties(int number);
 const GpuProperties& gpu_properties();
 
 inline CUdeviceptr device_address(const void* data) { return reinterpret_cast<CUdeviceptr>(data); }
+inline std::byte* as_pointer(CUdeviceptr address) { return std::bit_cast<std::byte*>(address); }
 inline CUstream cuda_stream(Stream stream) { return static_cast<CUstream>(stream); }
 
 }  // namespace weft::detail

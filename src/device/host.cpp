@@ -1,0 +1,74 @@
+#include "device/host.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <fstream>
+
+#include "geometry/environment.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// The value in the first line "key : value" of a file in /proc.
+std::optional<std::string> proc_field(const char* path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with(key)) continue;
+    const std::size_t start = line.find_first_not_of(" \t:", key.size());
+    if (start != std::string::npos) return line.substr(start);
+  }
+  return std::nullopt;
+}
+
+template <class Integer>
+std::optional<Integer> leading_integer(const std::optional<std::string>& text) {
+  Integer value = 0;
+  if (!text) return std::nullopt;
+  const auto result = std::from_chars(text->data(), text->data() + text->size(), value);
+  return result.ec == std::errc{} ? std::optional(value) : std::nullopt;
+}
+
+utsname system_names() {
+  utsname names{};
+  uname(&names);
+  return names;
+}
+
+}  // namespace
+
+std::string host_name() { return system_names().nodename; }
+
+std::string processor_name() {
+  return proc_field("/proc/cpuinfo", "model name").value_or(system_names().machine);
+}
+
+int allowed_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+MemoryInfo host_memory() {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  // Unlike the count of free pages, this includes the caches that the kernel would give up.
+  const auto kibibytes = leading_integer<std::size_t>(proc_field("/proc/meminfo", "MemAvailable"));
+  return {
+      kibibytes ? *kibibytes * 1024 : page * static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES)),
+      page * static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES))};
+}
+
+std::optional<int> launcher_node_rank() {
+  // Slurm comes last: under mpirun in a batch job, it gives all ranks of a node the same number.
+  for (const char* name :
+       {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+        "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"}) {
+    const auto rank = leading_integer<int>(environment_text(name));
+    if (rank && *rank >= 0) return rank;
+  }
+  return std::nullopt;
+}
+
+}  // namespace weft::detail

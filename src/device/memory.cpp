@@ -1,0 +1,96 @@
+#include "weft/memory.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "device/gpus.hpp"
+#include "device/ledger.hpp"
+#include "device/selection.hpp"
+#include "geometry/fail.hpp"
+
+namespace weft {
+namespace {
+
+using detail::DeviceChoice;
+using detail::Gpus;
+using detail::Residence;
+
+std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
+  // A strided sweep over small pages misses the TLB on every line.
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const bool huge = bytes >= 2 * huge_page;
+  void* data = nullptr;
+  if (posix_memalign(&data, huge ? huge_page : 256, bytes) != 0) {
+    detail::fail(ErrorCode::out_of_memory, "cannot allocate ", bytes, " bytes on the host");
+  }
+  if (huge) madvise(data, bytes, MADV_HUGEPAGE);
+  return detail::counted(data, bytes, Device::cpu, [](void* owned) { std::free(owned); });
+}
+
+bool needs_driver(const void* data) {
+  const Gpus* gpus = detail::started_gpus();
+  if (gpus == nullptr) return false;
+  const Residence::Type type = gpus->residence(data).type;
+  return type == Residence::Type::gpu || type == Residence::Type::managed;
+}
+
+/// The GPU whose stream a call means: the thread's, else Weft's, else that of the memory.
+DeviceChoice gpu_of_call(const void* data) {
+  const Gpus* gpus = detail::started_gpus();
+  if (gpus == nullptr) return {};
+  int number = gpus->current();
+  if (number == host_device) number = current_device();
+  if (number == host_device && data != nullptr) number = gpus->residence(data).number;
+  return {number < 0 ? Device::cpu : Device::gpu, number, {}};
+}
+
+}  // namespace
+
+std::shared_ptr<void> allocate(std::size_t bytes, Device device) {
+  if (bytes == 0) return nullptr;
+  const DeviceChoice choice = device == Device::gpu ? detail::default_gpu() : DeviceChoice{};
+  if (choice.device == Device::cpu) return allocate_on_host(bytes);
+  const detail::DeviceScope scope(choice);
+  const Gpus* gpus = detail::started_gpus();
+  return detail::counted(
+      gpus->allocate(bytes), bytes, Device::gpu,
+      [gpus, number = choice.number](void* owned) { gpus->free(owned, number); });
+}
+
+void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream) {
+  if (bytes == 0) return;
+  if (to == nullptr || from == nullptr) detail::refuse("copy_bytes got a null pointer");
+  const void* on_gpu = needs_driver(to) ? to : needs_driver(from) ? from : nullptr;
+  if (on_gpu == nullptr) {
+    synchronize(stream);
+    std::memmove(to, from, bytes);
+    return;
+  }
+  const detail::DeviceScope scope(gpu_of_call(on_gpu));
+  detail::started_gpus()->queue_copy(to, from, bytes, stream);
+  synchronize(stream);
+}
+
+void zero_bytes(void* data, std::size_t bytes, Stream stream) {
+  if (bytes == 0) return;
+  if (data == nullptr) detail::refuse("zero_bytes got a null pointer");
+  if (!needs_driver(data)) {
+    synchronize(stream);
+    std::memset(data, 0, bytes);
+    return;
+  }
+  const detail::DeviceScope scope(gpu_of_call(data));
+  detail::started_gpus()->queue_zero(data, bytes, stream);
+  synchronize(stream);
+}
+
+void synchronize(Stream stream) {
+  const DeviceChoice choice = gpu_of_call(nullptr);
+  if (choice.device == Device::cpu) return;
+  const detail::DeviceScope scope(choice);
+  detail::started_gpus()->synchronize(stream);
+}
+
+}  // namespace weft
