@@ -1,0 +1,45 @@
+#pragma once
+
+#include <mpi.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+
+namespace weft::detail {
+
+/// Throws `ErrorCode::mpi` with MPI's own text, unless `status` is `MPI_SUCCESS`.
+void check_mpi(int status, const char* call);
+#define WEFT_MPI(function, ...) ::weft::detail::check_mpi(function(__VA_ARGS__), #function)
+
+/// Polls until `done()`. After a short spin it yields the core, which MPI's own waits may never do,
+/// so that ranks which share a core still advance.
+template <class Done>
+void poll_until(Done&& done) {
+  constexpr int spins = 64;
+  for (int round = 0; round < spins; ++round) {
+    if (done()) return;
+  }
+  while (!done()) sched_yield();
+}
+
+bool test_all(std::span<MPI_Request> requests);
+void wait_all(std::span<MPI_Request> requests);
+
+/// Receives a message of any length if one has arrived, and returns its source, or else -1.
+int try_receive(MPI_Comm comm, int source, int tag, std::string& bytes);
+
+/// Longer ranges travel as several messages, because MPI counts in `int`.
+inline constexpr std::size_t largest_transfer = std::size_t{1} << 28;
+
+/// Calls `transfer(offset, count)` for each part of a range of bytes.
+template <class Transfer>
+void for_each_transfer(std::size_t bytes, Transfer&& transfer) {
+  for (std::size_t offset = 0; offset < bytes; offset += largest_transfer) {
+    transfer(offset, static_cast<int>(std::min(largest_transfer, bytes - offset)));
+  }
+}
+
+}  // namespace weft::detail

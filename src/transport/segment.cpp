@@ -1,0 +1,107 @@
+#include "transport/segment.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+
+#include "geometry/fail.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+
+[[noreturn]] void fail_system(const std::string& action, int number = errno) {
+  fail(ErrorCode::unavailable, "cannot ", action, ": ", std::generic_category().message(number));
+}
+
+/// Whole pages, and whole huge pages where that wastes little.
+std::size_t mapped_size(std::size_t bytes) {
+  const std::size_t unit = bytes >= 16 * huge_page_bytes
+                               ? huge_page_bytes
+                               : static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return (std::max<std::size_t>(bytes, 1) + unit - 1) / unit * unit;
+}
+
+/// At an address where huge pages can back it.
+std::shared_ptr<std::byte> map_file(int file, std::size_t bytes) {
+  const std::size_t reserved = bytes + huge_page_bytes;
+  void* range =
+      mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (range == MAP_FAILED) fail_system(concat("reserve ", bytes, " bytes of addresses"));
+  const std::shared_ptr<void> owner(range, [reserved](void* start) { munmap(start, reserved); });
+  std::size_t room = reserved;
+  std::align(huge_page_bytes, bytes, range, room);
+  if (mmap(range, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
+    fail_system(concat("map ", bytes, " bytes of shared memory"));
+  }
+  madvise(range, bytes, MADV_HUGEPAGE);
+  return {owner, static_cast<std::byte*>(range)};
+}
+
+std::string identity_of(const struct stat& status) {
+  return concat(status.st_dev, ":", status.st_ino, ":", status.st_size);
+}
+
+}  // namespace
+
+Segment::Segment(Backing backing, std::size_t bytes) : bytes_(mapped_size(bytes)) {
+  try {
+    create(backing);
+  } catch (...) {
+    close();
+    throw;
+  }
+}
+
+void Segment::create(Backing backing) {
+  std::string path;
+  if (backing == Backing::memfd) {
+    file_ = memfd_create("weft-workspace", MFD_CLOEXEC);
+    if (file_ < 0) fail_system("create a memory file");
+    if (ftruncate(file_, static_cast<off_t>(bytes_)) != 0) fail_system("size a memory file");
+    path = concat("/proc/", getpid(), "/fd/", file_);
+  } else {
+    const std::string name = concat("/weft-", getpid(), "-", std::random_device()());
+    path = "/dev/shm" + name;
+    file_ = shm_open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    if (file_ < 0) fail_system("create a file in /dev/shm");
+    posix_name_ = name;
+    int status = EINTR;
+    while (status == EINTR) status = posix_fallocate(file_, 0, static_cast<off_t>(bytes_));
+    if (status != 0) fail_system(concat("reserve ", bytes_, " bytes in /dev/shm"), status);
+  }
+  struct stat status {};
+  if (fstat(file_, &status) != 0) fail_system("examine " + path);
+  ticket_ = concat(path, " ", identity_of(status));
+}
+
+void Segment::close() noexcept {
+  if (file_ >= 0) ::close(file_);
+  if (!posix_name_.empty()) shm_unlink(posix_name_.c_str());
+}
+
+std::shared_ptr<std::byte> Segment::map() const { return map_file(file_, bytes_); }
+
+std::shared_ptr<std::byte> map_segment(const std::string& ticket) {
+  const std::size_t space = ticket.find(' ');
+  const std::string path = ticket.substr(0, space);
+  // In another container the path may be some other process's file, which must not even be opened.
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) fail_system("reach " + path);
+  if (identity_of(status) != ticket.substr(space + 1)) {
+    fail(ErrorCode::unavailable, path, " is another file here than for its owner");
+  }
+  int file = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (file < 0) fail_system("open " + path);
+  const auto close_file = [](const int* descriptor) { close(*descriptor); };
+  const std::unique_ptr<int, decltype(close_file)> closer(&file, close_file);
+  return map_file(file, static_cast<std::size_t>(status.st_size));
+}
+
+}  // namespace weft::detail
