@@ -52,7 +52,7 @@ WEFT_API MemoryInfo memory_info();
 /// Appends the line "tag free total" to a file.
 WEFT_API void log_memory(const std::string& path, std::string_view tag);
 
-/// The arrays, private workspaces and scratch that Weft holds in this process.
+/// The memory that Weft holds in this process, apart from host memory shared between ranks.
 struct Allocations {
   std::size_t live_count = 0;
   std::size_t live_bytes = 0;

@@ -4,6 +4,7 @@
 
 #include "device/gpus.hpp"
 #include "device/host.hpp"
+#include "device/ledger.hpp"
 #include "device/selection.hpp"
 #include "geometry/fail.hpp"
 #include "weft/device.hpp"
@@ -19,6 +20,7 @@ std::string mebibytes(std::size_t bytes) { return detail::concat(bytes >> 20, " 
 
 MemoryInfo detail::memory_of(const DeviceChoice& choice) {
   if (choice.device == Device::cpu) return host_memory();
+  collect_retired();
   const DeviceScope scope(choice);
   return started_gpus()->memory();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <list>
 #include <mutex>
 
 #include "weft/device.hpp"
@@ -14,6 +15,17 @@ std::mutex ledger_mutex;
 Allocations& ledger_of(Device device) {
   static std::array<Allocations, 2> ledgers;
   return ledgers[device == Device::gpu ? 1 : 0];
+}
+
+struct Retired {
+  std::shared_ptr<void> resources;
+  std::function<bool()> unused;
+};
+
+/// Never destroyed: peers may outlast this process.
+std::list<Retired>& retired_list() {
+  static auto* list = new std::list<Retired>;
+  return *list;
 }
 
 }  // namespace
@@ -34,7 +46,27 @@ std::shared_ptr<void> detail::counted(void* data, std::size_t bytes, Device devi
           }};
 }
 
+void detail::retire(std::shared_ptr<void> resources, std::function<bool()> unused) {
+  {
+    const std::lock_guard lock(ledger_mutex);
+    retired_list().push_back({std::move(resources), std::move(unused)});
+  }
+  collect_retired();
+}
+
+void detail::collect_retired() {
+  // Declared first, so that it frees after the lock is gone.
+  std::list<Retired> doomed;
+  const std::lock_guard lock(ledger_mutex);
+  std::list<Retired>& list = retired_list();
+  for (auto next = list.begin(); next != list.end();) {
+    const auto entry = next++;
+    if (entry->unused()) doomed.splice(doomed.end(), list, entry);
+  }
+}
+
 Allocations allocations(Device device) {
+  if (device == Device::gpu) detail::collect_retired();
   const std::lock_guard lock(ledger_mutex);
   return ledger_of(device);
 }

@@ -52,6 +52,7 @@ std::shared_ptr<void> allocate(std::size_t bytes, Device device) {
   if (bytes == 0) return nullptr;
   const DeviceChoice choice = device == Device::gpu ? detail::default_gpu() : DeviceChoice{};
   if (choice.device == Device::cpu) return allocate_on_host(bytes);
+  detail::collect_retired();
   const detail::DeviceScope scope(choice);
   const Gpus* gpus = detail::started_gpus();
   return detail::counted(

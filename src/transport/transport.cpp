@@ -1,5 +1,6 @@
 #include "transport/transport.hpp"
 
+#include "transport/cuda/transports.hpp"
 #include "transport/host.hpp"
 
 namespace weft::detail {
@@ -23,6 +24,30 @@ std::span<const TransportEntry> transports() {
        make_p2p_messengers},
       {datatype, Device::cpu, automatic, false, datatype, false, no_obstacle, make_private_arena,
        make_datatype_messengers},
+#ifdef WEFT_HAS_CUDA
+      {ipc, Device::gpu, ipc, true, nccl, false, ipc_with_nccl_obstacle, make_ipc_arena,
+       make_nccl_messengers},
+      {ipc, Device::gpu, ipc, true, alltoall, false, ipc_obstacle, make_ipc_arena,
+       make_gpu_alltoall_messengers},
+      {nccl, Device::gpu, automatic, false, nccl, false, nccl_obstacle, make_nccl_arena,
+       make_nccl_messengers},
+      {alltoall, Device::gpu, automatic, false, alltoall, false, no_obstacle, make_gpu_arena,
+       make_gpu_alltoall_messengers},
+      {p2p, Device::gpu, automatic, false, p2p, false, no_obstacle, make_gpu_arena,
+       make_gpu_p2p_messengers},
+      {pipelined, Device::gpu, automatic, false, pipelined, true, no_obstacle, make_gpu_arena,
+       make_gpu_p2p_messengers},
+      {datatype, Device::gpu, automatic, false, datatype, false, no_obstacle, make_gpu_arena,
+       make_gpu_datatype_messengers},
+      {nccl_pipelined, Device::gpu, automatic, false, nccl_pipelined, true, nccl_obstacle,
+       make_nccl_arena, make_nccl_messengers},
+      {nvshmem, Device::gpu, nvshmem, true, nvshmem, false, mapped_nvshmem_obstacle,
+       make_mapped_nvshmem_arena, make_nvshmem_messengers},
+      {nvshmem, Device::gpu, automatic, false, nvshmem, false, nvshmem_obstacle, make_nvshmem_arena,
+       make_nvshmem_messengers},
+      {nvshmem_pipelined, Device::gpu, automatic, false, nvshmem_pipelined, true, nvshmem_obstacle,
+       make_nvshmem_arena, make_nvshmem_messengers},
+#endif
   };
   return table;
 }

@@ -1,0 +1,51 @@
+#include <algorithm>
+
+#include "transport/cuda/agreement.hpp"
+#include "transport/cuda/arena.hpp"
+#include "weft/device.hpp"
+#include "weft/memory.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// A peer's GPU may be hidden from this process. Opening its handle then tells.
+void check_peer_access(const GpuProperties& own, const std::vector<std::string>& uuids) {
+  if (!own.ipc_events) fail(ErrorCode::unavailable, own.name, " cannot share events");
+  for (int other = 0; other < device_count(); ++other) {
+    const bool used = std::ranges::count(uuids, gpu_properties(other).uuid) > 0;
+    if (other == own.number || !used) continue;
+    int can = 0;
+    WEFT_CUDA(cuDeviceCanAccessPeer, &can, own.number, other);
+    if (can == 0) {
+      fail(ErrorCode::unavailable, "GPU ", own.number, " has no peer access to GPU ", other);
+    }
+  }
+}
+
+}  // namespace
+
+Obstacle ipc_obstacle(Channel& channel) {
+  const GpuProperties& own = gpu_properties();
+  const auto uuids = channel.gather_all(own.uuid, channel.node_ranks());
+  return common_obstacle(channel, [&] {
+    if (uuids.size() > 1) check_peer_access(own, uuids);
+  });
+}
+
+std::shared_ptr<Arena> make_ipc_arena(const std::shared_ptr<Channel>& channel, std::size_t bytes) {
+  // Smaller allocations share a block with others, which a handle would export with them.
+  constexpr std::size_t whole_block = std::size_t{2} << 20;
+  const bool exported = bytes > 0 && channel->node_ranks().size() > 1;
+  std::shared_ptr<void> memory;
+  channel->collectively(
+      [&] { memory = allocate(exported ? std::max(bytes, whole_block) : bytes, Device::gpu); });
+
+  GpuArena::Peers peers{Transport::ipc, channel, {static_cast<std::byte*>(memory.get())}, nullptr};
+  if (channel->size() > 1) {
+    peers.link = NodeLink::connect(channel);
+    peers.bases = peers.link->map(memory);
+  }
+  return GpuArena::make(*channel, std::move(memory), bytes, std::move(peers));
+}
+
+}  // namespace weft::detail
