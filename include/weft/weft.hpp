@@ -2,4 +2,7 @@
 
 #include "weft/convolution.hpp"
 #include "weft/device.hpp"
+#include "weft/halo.hpp"
 #include "weft/plan.hpp"
+#include "weft/redistribution.hpp"
+#include "weft/sparse.hpp"

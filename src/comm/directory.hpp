@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -15,5 +16,10 @@ void check_tiling(Channel& channel, const Box& whole, const Box& mine, std::stri
 /// Collective. Finds which ranks' `to` boxes meet this rank's `from` box, and the reverse, through
 /// a directory spread over a regular grid. Boxes lie inside `whole`, or are empty.
 Neighbours find_neighbours(Channel& channel, const Box& whole, const Box& from, const Box& to);
+
+/// The same where a rank wants the points of `parts`, which need not lie in its `to` box, as with
+/// ghost cells. The lists still give each target's `to` box.
+Neighbours find_neighbours(Channel& channel, const Box& whole, const Box& from, const Box& to,
+                           std::span<const Box> parts);
 
 }  // namespace weft::detail
