@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
 #include <random>
 #include <system_error>
 
@@ -18,14 +20,6 @@ constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
 [[noreturn]] void fail_system(const std::string& action, int number = errno) {
   fail(ErrorCode::unavailable, "cannot ", action, ": ", std::generic_category().message(number));
-}
-
-/// Whole pages, and whole huge pages where that wastes little.
-std::size_t mapped_size(std::size_t bytes) {
-  const std::size_t unit = bytes >= 16 * huge_page_bytes
-                               ? huge_page_bytes
-                               : static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  return (std::max<std::size_t>(bytes, 1) + unit - 1) / unit * unit;
 }
 
 /// At an address where huge pages can back it.
@@ -50,7 +44,7 @@ std::string identity_of(const struct stat& status) {
 
 }  // namespace
 
-Segment::Segment(Backing backing, std::size_t bytes) : bytes_(mapped_size(bytes)) {
+Segment::Segment(Backing backing, std::size_t bytes) : bytes_(std::max<std::size_t>(bytes, 1)) {
   try {
     create(backing);
   } catch (...) {
@@ -60,6 +54,11 @@ Segment::Segment(Backing backing, std::size_t bytes) : bytes_(mapped_size(bytes)
 }
 
 void Segment::create(Backing backing) {
+  // Beyond this limit the kernel would end the process with SIGXFSZ.
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes_ > limit.rlim_cur) {
+    fail_system(concat("make a file of ", bytes_, " bytes"), EFBIG);
+  }
   std::string path;
   if (backing == Backing::memfd) {
     file_ = memfd_create("weft-workspace", MFD_CLOEXEC);
@@ -102,6 +101,19 @@ std::shared_ptr<std::byte> map_segment(const std::string& ticket) {
   const auto close_file = [](const int* descriptor) { close(*descriptor); };
   const std::unique_ptr<int, decltype(close_file)> closer(&file, close_file);
   return map_file(file, static_cast<std::size_t>(status.st_size));
+}
+
+void fault_in_huge_pages(std::byte* mapping, std::size_t bytes) {
+  if (bytes < huge_page_bytes) return;
+  std::string modes;
+  std::getline(std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled"), modes);
+  if (modes.empty() || modes.find("[never]") != std::string::npos) return;
+  // MADV_COLLAPSE of Linux 6.1, which older headers lack. It skips ranges that have no page yet.
+  constexpr int collapse = 25;
+  for (std::size_t offset = 0; offset + huge_page_bytes <= bytes; offset += huge_page_bytes) {
+    [[maybe_unused]] const std::byte touched = *static_cast<volatile std::byte*>(mapping + offset);
+    if (madvise(mapping + offset, huge_page_bytes, collapse) != 0 && errno != EAGAIN) return;
+  }
 }
 
 }  // namespace weft::detail

@@ -39,4 +39,7 @@ class Segment {
 /// Maps another process's segment, after checking that it is the very file.
 std::shared_ptr<std::byte> map_segment(const std::string& ticket);
 
+/// Backs a mapped segment with huge pages, where the system allows them. It keeps the contents.
+void fault_in_huge_pages(std::byte* mapping, std::size_t bytes);
+
 }  // namespace weft::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "geometry/fail.hpp"
 #include "transport/host.hpp"
@@ -42,6 +43,11 @@ class SharedArena final : public Arena {
   std::span<const int> ranks() const override { return channel_->node_ranks(); }
   std::span<std::byte* const> bases() const override { return bases_; }
 
+  /// Pages are taken at the first call, which would touch them anyway, so that planning stays fast.
+  void acquire(Stream /*stream*/) override {
+    if (!std::exchange(used_, true) && ranks().size() > 1) fault_in_huge_pages(data_, bytes_);
+  }
+
   void fence(Stream /*stream*/) override {
     std::atomic_thread_fence(std::memory_order_seq_cst);
     channel_->barrier(ranks());
@@ -52,6 +58,7 @@ class SharedArena final : public Arena {
   std::shared_ptr<Channel> channel_;
   std::size_t bytes_;
   std::byte* data_ = nullptr;
+  bool used_ = false;
   std::vector<std::shared_ptr<void>> mappings_;
   std::vector<std::byte*> bases_;
 };
