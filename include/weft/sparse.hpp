@@ -50,7 +50,7 @@ class WEFT_API SparseAlltoall {
   std::size_t exchange_all(const Outbox& outbox,
                            const std::function<void*(std::size_t count)>& reserve);
   /// Into room for `capacity` elements, which may be the outbox's own memory. If more arrive, that
-  /// is an error and the room is left as it was.
+  /// is an error and every rank's room is left as it was.
   std::size_t exchange_into(const Outbox& outbox, void* data, std::size_t capacity);
 
   /// The typed forms take an `Outbox` or a range of (destination, message) pairs, and one of:

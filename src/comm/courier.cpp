@@ -32,7 +32,7 @@ std::size_t take_word(const char*& cursor) {
 template <class Work>
 void Courier::Round::attempt(Work&& work) {
   try {
-    if (!error) work();
+    if (!error && !alarm) work();
   } catch (...) {
     error = std::current_exception();
   }
@@ -72,7 +72,9 @@ std::size_t Courier::exchange_each(const Outbox& outbox,
     wait_all(round.receives);
     round.receives.clear();
   }
-  return close(round);
+  wait_all(round.sends);
+  channel_.agree(round.error);
+  return round.total;
 }
 
 std::size_t Courier::exchange_all(const Outbox& outbox,
@@ -84,16 +86,26 @@ std::size_t Courier::exchange_all(const Outbox& outbox,
     room = static_cast<char*>(reserve(round.total));
     if (room == nullptr && round.total > 0) refuse("the receive buffer is a null pointer");
   });
+  try {
+    channel_.agree(round.error);
+  } catch (const Error&) {
+    round.error = std::current_exception();
+    room = nullptr;
+  }
   for (std::size_t i = 0; i < arrivals_.size(); ++i) {
     land(round, i, room);
     if (room != nullptr) room += arrivals_[i].count * round.format.memory_bytes();
   }
-  return close(round);
+  wait_all(round.receives);
+  wait_all(round.sends);
+  if (round.error) std::rethrow_exception(round.error);
+  return round.total;
 }
 
 void Courier::open(const Outbox& outbox, Round& round) {
   round.attempt([&] { write_letters(outbox, round); });
   if (round.error) {
+    round.alarm = true;
     round.outgoing.clear();
     round.long_messages.clear();
   }
@@ -137,9 +149,10 @@ void Courier::write_letters(const Outbox& outbox, Round& round) const {
 void Courier::deliver(Round& round) {
   auto own = round.outgoing.extract(channel_.rank());
   if (channel_.size() > 1) {
-    round.incoming = counter_ ? deliver_rsx(channel_, *counter_, round.outgoing)
-                     : algorithm_ == SparseAlgorithm::pcx ? deliver_pcx(channel_, round.outgoing)
-                                                          : deliver_nbx(channel_, round.outgoing);
+    round.incoming = counter_ ? deliver_rsx(channel_, *counter_, round.outgoing, round.alarm)
+                     : algorithm_ == SparseAlgorithm::pcx
+                         ? deliver_pcx(channel_, round.outgoing, round.alarm)
+                         : deliver_nbx(channel_, round.outgoing, round.alarm);
   }
   round.incoming.insert(std::move(own));
 }
@@ -162,6 +175,8 @@ void Courier::read_letter(int source, const std::string& letter, Round& round) {
     } else if (source == channel_.rank()) {
       while (own->destination != source) ++own;
       content.data = (own++)->data;
+    } else if (round.format.packed() && round.staging.size() < content.bytes) {
+      round.attempt([&] { round.staging.resize(content.bytes); });
     }
     round.contents.push_back(content);
     arrivals_.push_back({source, content.bytes / element_bytes});
@@ -178,32 +193,22 @@ void Courier::land(Round& round, std::size_t arrival, void* room) {
                channel_.data_tag(), channel_.comm(), &round.receives.emplace_back());
     });
   };
-  std::string staged;
-  if (content.data == nullptr && room != nullptr) {
-    if (!round.format.packed()) return receive(static_cast<char*>(room), content.bytes);
-    round.attempt([&] { staged.resize(content.bytes); });
-  }
-  if (!staged.empty()) {
-    receive(staged.data(), content.bytes);
-    wait_all(round.receives);
-  } else if (content.data == nullptr) {
-    // Nobody wants it, but its sender waits until it is taken.
-    for_each_transfer(content.bytes, [&](std::size_t /*offset*/, int length) {
-      staged.resize(static_cast<std::size_t>(length));
-      receive(staged.data(), staged.size());
+  if (room == nullptr) {
+    // Nobody wants it, but the sender of a long message waits until it is taken.
+    for_each_transfer(content.data == nullptr ? content.bytes : 0, [&](std::size_t, int length) {
+      round.staging.resize(std::max(round.staging.size(), static_cast<std::size_t>(length)));
+      receive(round.staging.data(), static_cast<std::size_t>(length));
       wait_all(round.receives);
     });
+  } else if (content.data != nullptr) {
+    round.attempt([&] { round.format.decode(content.data, count, room); });
+  } else if (round.format.packed()) {
+    receive(round.staging.data(), content.bytes);
+    wait_all(round.receives);
+    round.attempt([&] { round.format.decode(round.staging.data(), count, room); });
+  } else {
+    receive(static_cast<char*>(room), content.bytes);
   }
-  if (room == nullptr) return;
-  const char* wire = content.data != nullptr ? content.data : staged.data();
-  round.attempt([&] { round.format.decode(wire, count, room); });
-}
-
-std::size_t Courier::close(Round& round) {
-  wait_all(round.receives);
-  wait_all(round.sends);
-  channel_.agree(round.error);
-  return round.total;
 }
 
 }  // namespace weft::detail

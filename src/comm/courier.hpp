@@ -47,7 +47,11 @@ class Courier {
     std::vector<MPI_Request> sends{};
     std::vector<MPI_Request> receives{};
     std::size_t total = 0;
+    /// For long messages that are unpacked or discarded.
+    std::string staging{};
     std::exception_ptr error{};
+    /// Some rank's outbox was refused, so no receive buffer may change.
+    bool alarm = false;
 
     /// Keeps the first error. After it a rank only takes what the others send, so none waits.
     template <class Work>
@@ -60,7 +64,6 @@ class Courier {
   void deliver(Round& round);
   void read_letter(int source, const std::string& letter, Round& round);
   void land(Round& round, std::size_t arrival, void* room);
-  std::size_t close(Round& round);
 
   std::optional<Channel> own_channel_;
   Channel& channel_;

@@ -11,24 +11,27 @@ namespace {
 /// with other threads' channels.
 class PolledBarrier {
  public:
-  explicit PolledBarrier(const Channel& channel) : channel_(channel) {}
+  PolledBarrier(const Channel& channel, bool& alarm) : channel_(channel), alarm_(alarm) {}
 
   /// The first call enters it.
   bool passed() {
     const Index size = channel_.size();
     for (; test_all(requests_); distance_ *= 2) {
+      alarm_ = alarm_ || heard_;
       if (distance_ >= size) return true;
       const auto to = static_cast<int>((channel_.rank() + distance_) % size);
       const auto from = static_cast<int>((channel_.rank() + size - distance_) % size);
       const int tag = channel_.barrier_tag();
-      WEFT_MPI(MPI_Irecv, nullptr, 0, MPI_BYTE, from, tag, channel_.comm(), requests_.data());
-      WEFT_MPI(MPI_Isend, nullptr, 0, MPI_BYTE, to, tag, channel_.comm(), &requests_[1]);
+      WEFT_MPI(MPI_Irecv, &heard_, 1, MPI_BYTE, from, tag, channel_.comm(), requests_.data());
+      WEFT_MPI(MPI_Isend, &alarm_, 1, MPI_BYTE, to, tag, channel_.comm(), &requests_[1]);
     }
     return false;
   }
 
  private:
   const Channel& channel_;
+  bool& alarm_;
+  bool heard_ = false;
   Index distance_ = 1;
   std::array<MPI_Request, 2> requests_{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
 };
@@ -69,9 +72,9 @@ Letters deliver_counted(Channel& channel, const Letters& outgoing, Count count_s
 
 }  // namespace
 
-Letters deliver_nbx(Channel& channel, const Letters& outgoing) {
+Letters deliver_nbx(Channel& channel, const Letters& outgoing, bool& alarm) {
   auto requests = post_letters(channel, outgoing, true);
-  PolledBarrier barrier(channel);
+  PolledBarrier barrier(channel, alarm);
   Letters incoming;
   bool all_taken = false;
   poll_until([&] {
@@ -82,26 +85,28 @@ Letters deliver_nbx(Channel& channel, const Letters& outgoing) {
   return incoming;
 }
 
-Letters deliver_pcx(Channel& channel, const Letters& outgoing) {
+Letters deliver_pcx(Channel& channel, const Letters& outgoing, bool& alarm) {
   MPI_Comm comm = channel.collective_comm();
   return deliver_counted(channel, outgoing, [&] {
-    std::vector<int> marks(static_cast<std::size_t>(channel.size()));
-    for (const auto& letter : outgoing) marks[static_cast<std::size_t>(letter.first)] = 1;
-    int senders = 0;
+    const Index alarm_mark = channel.size();
+    std::vector<Index> marks(static_cast<std::size_t>(channel.size()), alarm ? alarm_mark : 0);
+    for (const auto& letter : outgoing) ++marks[static_cast<std::size_t>(letter.first)];
+    Index total = 0;
     MPI_Request request = MPI_REQUEST_NULL;
-    WEFT_MPI(MPI_Ireduce_scatter_block, marks.data(), &senders, 1, MPI_INT, MPI_SUM, comm,
+    WEFT_MPI(MPI_Ireduce_scatter_block, marks.data(), &total, 1, MPI_INT64_T, MPI_SUM, comm,
              &request);
     wait_all({&request, 1});
-    return senders;
+    alarm = total >= alarm_mark;
+    return total % alarm_mark;
   });
 }
 
-Letters deliver_rsx(Channel& channel, Counter& counter, const Letters& outgoing) {
+Letters deliver_rsx(Channel& channel, Counter& counter, const Letters& outgoing, bool& alarm) {
   return deliver_counted(channel, outgoing, [&] {
     std::vector<int> destinations;
     for (const auto& letter : outgoing) destinations.push_back(letter.first);
     counter.add_one_to(destinations);
-    PolledBarrier barrier(channel);
+    PolledBarrier barrier(channel, alarm);
     poll_until([&] { return barrier.passed(); });
     return counter.take();
   });
