@@ -5,6 +5,8 @@
 #include "comm/channel.hpp"
 #include "device/cuda/driver.hpp"
 
+#include "weft/error.hpp"
+
 namespace weft::detail {
 
 struct NcclCommunicator;
