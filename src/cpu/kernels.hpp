@@ -1,0 +1,136 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "weft/element.hpp"
+#include "weft/indices.hpp"
+
+// The SIMD kernels, and the plain data that drives them.
+//
+// A *group* holds one line per SIMD lane. It is an array of *cells*, each one vector with the same
+// real of every line; a complex number is two neighbouring cells. So butterflies need no shuffles.
+// All strides and offsets here count bytes.
+
+namespace weft::detail::cpu {
+
+inline constexpr Index cache_line = 64;
+inline constexpr int max_radix = 16;
+inline constexpr int max_lanes = 16;
+
+/// The offset of a cell in its group.
+using Cell = std::int32_t;
+
+/// The line in a lane of complex data. This order is the cheapest to split into parts.
+constexpr int line_of_lane(int lane, int lanes) { return lane / 2 + lane % 2 * (lanes / 2); }
+
+/// Groups for `lines` lines. If those fill a group but not the last, that overlaps the one before.
+struct Tile {
+  std::byte* data;
+  Index group_bytes;
+  Index groups;
+  Index lines;
+};
+
+/// Memory that the next tile needs. Butterflies fetch it bit by bit while they work.
+struct Lookahead {
+  static constexpr int row_cost = 256;
+
+  std::byte* const* next = nullptr;
+  std::byte* const* end = nullptr;
+  /// Added to each row.
+  Index offset = 0;
+  Index row_bytes = 0;
+  /// What each butterfly adds to `credit`.
+  int rate = 0;
+  int credit = 0;
+};
+
+/// Butterflies of one level of an in-place FFT by decimation in frequency.
+struct Butterflies {
+  Index blocks;
+  Index per_block;
+  /// The first leg of each butterfly, and the distance to the next leg.
+  const Cell* cells;
+  Index leg_bytes;
+  /// `radix - 1` complex factors for each butterfly of a block.
+  const void* twiddles;
+};
+
+/// Complex elements of neighbouring lines, side by side in memory, for each leg of each butterfly.
+struct Rows {
+  /// A null row is not stored.
+  std::byte* const* rows;
+  Index offset;
+};
+
+/// The same stretch of each line of a tile, in memory.
+struct Strip {
+  std::byte* data;
+  Index count;
+  Index element_stride;
+  Index line_stride;
+  int components;
+  /// One for each real of the stretch.
+  const Cell* cells;
+  /// Whether lanes are in the order of `line_of_lane`, as complex data needs.
+  bool paired;
+};
+
+struct StoreMode {
+  double scale = 1;
+  /// Bypass the caches where alignment allows.
+  bool stream = false;
+};
+
+struct CellPair {
+  Cell first;
+  Cell second;
+};
+
+/// Work on listed pairs of cells, with a fixed number of constants for each.
+using PairKernel = void (*)(const Tile& tile, const CellPair* pairs, Index count,
+                            const void* constants);
+
+struct RadixKernels {
+  void (*in_place)(const Tile&, const Butterflies&, Lookahead&);
+  /// The first level straight from memory, and the last straight to it. Null for rare radices.
+  void (*from_rows)(const Tile&, const Butterflies&, Rows, Lookahead&);
+  void (*to_rows)(const Tile&, const Butterflies&, Rows, StoreMode, Lookahead&);
+};
+
+struct Kernels {
+  const char* target;
+  ElementType precision;
+  int lanes;
+  Index real_bytes;
+  /// By radix. Null where there is none.
+  std::array<RadixKernels, max_radix + 1> radix;
+
+  void (*gather)(const Tile&, const Strip&);
+  void (*scatter)(const Tile&, const Strip&, StoreMode);
+
+  /// Zeroes the second cell.
+  PairKernel zero;
+  /// The second cell becomes a constant times the first.
+  PairKernel copy;
+  /// The second complex number becomes a row-major 2x2 matrix times the first.
+  PairKernel mix;
+  /// See `Untangle`. The constant is d.
+  PairKernel untangle;
+  /// Multiplies complex number `cells[2 * (i * fine_count + j)]` of one group by number i of
+  /// `coarse` and number j of `fine`, which are laid out like groups.
+  void (*twiddle)(std::byte* group, const Cell* cells, Index count, const std::byte* coarse,
+                  const std::byte* fine, Index fine_count);
+
+  /// `memcpy` past the caches.
+  void (*stream_bytes)(std::byte* to, const std::byte* from, Index bytes);
+
+  Index cell_bytes() const { return lanes * real_bytes; }
+};
+
+/// For the best instruction set of this processor.
+const Kernels& kernels_for(ElementType precision);
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,105 @@
+#include "cpu/lane_fft.hpp"
+
+#include <algorithm>
+
+#include "cpu/radices.hpp"
+#include "cpu/roots.hpp"
+#include "geometry/fail.hpp"
+
+namespace weft::detail::cpu {
+namespace {
+
+/// What can stay in the L1 cache from one level to the next.
+constexpr Index resident_bytes = 26 << 10;
+
+}  // namespace
+
+LaneFft::LaneFft(Index length, const Kernels& kernels, Index base)
+    : cells_{static_cast<Cell>(base)}, bytes_(2 * kernels.cell_bytes()) {
+  const std::vector<int> radices = choose_radices(length, kernels);
+  for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) {
+    if (bytes_ % 1024 == 0) bytes_ += cache_line;
+    const Index per_block = this->length();
+    levels_.insert(
+        levels_.begin(),
+        Level{*radix, kernels.radix[*radix], per_block, bytes_, {}, Reals(kernels.precision)});
+    for (int leg = 1; leg < *radix; ++leg) {
+      for (Index j = 0; j < per_block; ++j) {
+        cells_.push_back(static_cast<Cell>(cells_[j] + leg * bytes_));
+      }
+    }
+    bytes_ *= *radix;
+  }
+  for (Level& level : levels_) {
+    const Index span = level.per_block * level.radix;
+    for (Index first = 0; first < length; first += span) {
+      level.cells.insert(level.cells.end(), &cells_[first], &cells_[first] + level.per_block);
+    }
+    for (Index j = 0; j < level.per_block; ++j) {
+      for (int leg = 1; leg < level.radix; ++leg)
+        level.twiddles.push_back(unit_root(j * leg, span));
+    }
+  }
+}
+
+Index LaneFft::butterflies() const {
+  Index count = 0;
+  for (const Level& level : levels_) count += length() / level.radix;
+  return count;
+}
+
+std::string LaneFft::describe() const {
+  std::string text;
+  for (const Level& level : levels_) text += concat(text.empty() ? "radix " : "x", level.radix);
+  return text.empty() ? "no butterflies" : text;
+}
+
+Index LaneFft::input_row(Index j) const {
+  const Level& level = levels_.front();
+  return j % level.per_block * level.radix + j / level.per_block;
+}
+
+Index LaneFft::output_row(Index k, bool inverse) const {
+  if (inverse && k > 0) k = length() - k;
+  Index row = 0;
+  for (const Level& level : levels_) {
+    row += k % level.radix * level.per_block;
+    k /= level.radix;
+  }
+  return row;
+}
+
+void LaneFft::run(const Tile& tile, int first, int last, Lookahead& ahead) const {
+  if (first >= last) return;
+  const Level& level = levels_[first];
+  run_blocks(tile, first, last, 0, length() / (level.per_block * level.radix), ahead);
+}
+
+// Depth first, so that a long line leaves the L1 cache only for its top levels.
+void LaneFft::run_blocks(const Tile& tile, int level, int last, Index first_block, Index blocks,
+                         Lookahead& ahead) const {
+  const Level& here = levels_[level];
+  const Index block_bytes = here.leg_bytes * here.radix;
+  const bool final = level + 1 == last;
+  const Index step = final || blocks * block_bytes <= resident_bytes
+                         ? blocks
+                         : std::max<Index>(resident_bytes / block_bytes, 1);
+  for (Index done = 0; done < blocks; done += step) {
+    const Index first = first_block + done;
+    const Index count = std::min(step, blocks - done);
+    here.kernels.in_place(tile, here.blocks(first, count), ahead);
+    if (!final) run_blocks(tile, level + 1, last, first * here.radix, count * here.radix, ahead);
+  }
+}
+
+void LaneFft::run_first(const Tile& tile, Rows rows, Lookahead& ahead) const {
+  const Level& level = levels_.front();
+  level.kernels.from_rows(tile, level.blocks(0, 1), rows, ahead);
+}
+
+void LaneFft::run_last(const Tile& tile, Rows rows, StoreMode mode, Lookahead& ahead) const {
+  const Level& level = levels_.back();
+  level.kernels.to_rows(tile, level.blocks(0, std::ssize(level.cells)), rows, mode, ahead);
+}
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cpu/kernels.hpp"
+#include "cpu/reals.hpp"
+
+namespace weft::detail::cpu {
+
+/// The forward FFT of a smooth length, in place in each group of a tile. Its results lie in
+/// digit-reversed order, and its levels are padded against cache aliasing.
+class LaneFft {
+ public:
+  /// It takes `bytes()` of a group, from `base` on.
+  LaneFft(Index length, const Kernels& kernels, Index base = 0);
+
+  Index length() const { return static_cast<Index>(cells_.size()); }
+  Index bytes() const { return bytes_; }
+  int levels() const { return static_cast<int>(levels_.size()); }
+  /// In one group.
+  Index butterflies() const;
+  std::string describe() const;
+
+  Cell input_cell(Index j) const { return cells_[j]; }
+  /// An inverse is the forward transform with its results in reverse.
+  Cell output_cell(Index k, bool inverse) const { return cells_[output_row(k, inverse)]; }
+
+  /// Runs the levels from `first` up to, but not including, `last`.
+  void run(const Tile& tile, int first, int last, Lookahead& ahead) const;
+
+  /// Whether the first level can read memory, and the last write it.
+  bool reads_rows() const { return levels() > 1 && levels_.front().kernels.from_rows != nullptr; }
+  bool writes_rows() const { return levels() > 0 && levels_.back().kernels.to_rows != nullptr; }
+  /// Where an element belongs in a table of `Rows`.
+  Index input_row(Index j) const;
+  Index output_row(Index k, bool inverse) const;
+  void run_first(const Tile& tile, Rows rows, Lookahead& ahead) const;
+  void run_last(const Tile& tile, Rows rows, StoreMode mode, Lookahead& ahead) const;
+
+ private:
+  struct Level {
+    int radix;
+    RadixKernels kernels;
+    Index per_block;
+    Index leg_bytes;
+    std::vector<Cell> cells;
+    Reals twiddles;
+
+    Butterflies blocks(Index first, Index count) const {
+      return {count, per_block, cells.data() + first * per_block, leg_bytes, twiddles.data()};
+    }
+  };
+
+  void run_blocks(const Tile& tile, int level, int last, Index first_block, Index blocks,
+                  Lookahead& ahead) const;
+
+  std::vector<Level> levels_;
+  std::vector<Cell> cells_;
+  Index bytes_;
+};
+
+}  // namespace weft::detail::cpu

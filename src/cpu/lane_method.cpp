@@ -1,0 +1,226 @@
+#include "cpu/lane_method.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/carver.hpp"
+#include "cpu/shapes.hpp"
+
+namespace weft::detail::cpu {
+namespace {
+
+/// Stands in for the rows that an input lacks. Nothing writes it.
+constexpr Index zero_row_bytes = 64 << 10;
+alignas(cache_line) std::byte zero_row[zero_row_bytes];
+
+/// What one row of a `Lookahead` fetches of a line without gaps.
+constexpr Index stretch_bytes = 256;
+
+bool side_by_side(const BundleSide& side, Index element_bytes) {
+  return std::all_of(side.segments.begin(), side.segments.end(),
+                     [&](const Segment& segment) { return segment.line_stride == element_bytes; });
+}
+
+std::byte** fill_rows(std::byte* memory, const BundleSide& side,
+                      const std::vector<std::int32_t>& row_of, Index count, std::byte* missing) {
+  auto** rows = reinterpret_cast<std::byte**>(memory);
+  if (std::ssize(row_of) < count) std::fill_n(rows, count, missing);
+  for (const Segment segment : side.segments) {
+    for (Index j = 0; j < segment.count; ++j) {
+      rows[row_of[segment.first + j]] = segment.data + j * segment.element_stride;
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+LaneMethod::LaneMethod(const LineUse& use)
+    : kernels_(kernels_for(use.precision)),
+      recipe_(make_recipe(use.transform)),
+      program_(recipe_, kernels_) {
+  if (use.transform.twiddle_axis >= 0) {
+    twiddle_.emplace(use.transform, recipe_.output.count, kernels_);
+  }
+  list_rows();
+  const Shapes shapes = shapes_of(use.variant);
+  const Index group_bytes = program_.group_bytes();
+  const int narrowest = std::min(recipe_.input.components, recipe_.output.components);
+  const Index row_bytes = narrowest * kernels_.cell_bytes();
+  near_groups_ = std::clamp<Index>(shapes.near_tile_bytes / group_bytes, 1, 32);
+  far_groups_ = std::min(shapes.row_bytes / row_bytes, shapes.far_tile_bytes / group_bytes);
+  far_groups_ = std::max({far_groups_, near_groups_, cache_line / row_bytes});
+  // A tile may take on a remainder, and the lines before an aligned address.
+  const Index most_groups = far_groups_ + ceil_div(cache_line, row_bytes) + 2;
+  const Index line_bytes = recipe_.input.reals() * kernels_.real_bytes;
+  ahead_capacity_ = std::max(recipe_.input.count,
+                             far_groups_ * kernels_.lanes * ceil_div(line_bytes, stretch_bytes));
+  constexpr Index pointer = sizeof(std::byte*);
+  Carver carver;
+  carver.take(most_groups * group_bytes);
+  input_rows_at_ = carver.take((recipe_.core + 1) * pointer);
+  output_rows_at_ = carver.take((recipe_.core + 1) * pointer);
+  ahead_at_ = carver.take(ahead_capacity_ * pointer);
+  twiddle_at_ = carver.take(twiddle_ ? twiddle_->work_bytes() : 0);
+  work_bytes_ = carver.total();
+}
+
+// An element that takes no part in the FFT gets the row after the last.
+void LaneMethod::list_rows() {
+  const LaneFft* fft = program_.bare_fft();
+  if (fft == nullptr) return;
+  const auto list = [&](const std::vector<Link>& links, Index count, auto row_of) {
+    std::vector<std::int32_t> rows(count, static_cast<std::int32_t>(recipe_.core));
+    for (const Link& link : links) {
+      for (Index i = 0; i < link.count; i += 2) {
+        rows[link.line[i] / 2] = static_cast<std::int32_t>(row_of(link.work[i] / 2));
+      }
+    }
+    return rows;
+  };
+  if (fft->reads_rows()) {
+    input_row_of_ =
+        list(recipe_.loads, recipe_.input.count, [&](Index j) { return fft->input_row(j); });
+  }
+  if (fft->writes_rows() && !twiddle_) {
+    output_row_of_ = list(recipe_.stores, recipe_.output.count,
+                          [&](Index k) { return fft->output_row(k, recipe_.inverse); });
+    const auto zero = std::find(output_row_of_.begin(), output_row_of_.end(), recipe_.core);
+    if (zero != output_row_of_.end()) zero_element_ = zero - output_row_of_.begin();
+  }
+}
+
+LaneMethod::Route LaneMethod::make_route(const Bundle& bundle, std::byte* work) const {
+  const Index real = kernels_.real_bytes;
+  const bool input_rows = side_by_side(bundle.input, recipe_.input.components * real);
+  const bool output_rows = side_by_side(bundle.output, recipe_.output.components * real);
+  const bool far = (input_rows && bundle.input.far) || (output_rows && bundle.output.far);
+  Route route{work, (far ? far_groups_ : near_groups_) * kernels_.lanes};
+  if (bundle.lines < kernels_.lanes) return route;
+  const bool zeros_suffice =
+      recipe_.input.count == recipe_.core || bundle.lines * 2 * real <= zero_row_bytes;
+  if (input_rows && !input_row_of_.empty() && zeros_suffice) {
+    route.input_rows =
+        fill_rows(work + input_rows_at_, bundle.input, input_row_of_, recipe_.core, zero_row);
+  }
+  if (output_rows && !output_row_of_.empty()) {
+    route.output_rows =
+        fill_rows(work + output_rows_at_, bundle.output, output_row_of_, recipe_.core, nullptr);
+  }
+  if (bundle.input.far) {
+    route.ahead = make_lookahead(bundle, std::min(route.tile_lines, bundle.lines),
+                                 reinterpret_cast<std::byte**>(work + ahead_at_));
+  }
+  return route;
+}
+
+Lookahead LaneMethod::make_lookahead(const Bundle& bundle, Index tile_lines,
+                                     std::byte** rows) const {
+  const Index element_bytes = recipe_.input.components * kernels_.real_bytes;
+  const bool across = side_by_side(bundle.input, element_bytes);
+  Index count = 0;
+  for (const Segment segment : bundle.input.segments) {
+    if (across) {
+      for (Index j = 0; j < segment.count; ++j) {
+        rows[count++] = segment.data + j * segment.element_stride;
+      }
+    } else if (segment.element_stride == element_bytes) {
+      const Index bytes = segment.count * element_bytes;
+      for (Index line = 0; line < tile_lines; ++line) {
+        for (Index at = 0; at < bytes && count < ahead_capacity_; at += stretch_bytes) {
+          rows[count++] = segment.data + line * segment.line_stride + at;
+        }
+      }
+    }
+  }
+  const Index butterflies = program_.butterflies() * ceil_div(tile_lines, kernels_.lanes);
+  return {.next = rows,
+          .end = rows + count,
+          .row_bytes = across ? tile_lines * element_bytes : stretch_bytes,
+          .rate = static_cast<int>(
+              ceil_div(count * Lookahead::row_cost, std::max<Index>(butterflies, 1)))};
+}
+
+// Streamed rows should start on cache lines. These many lines, a group or more, come before that.
+Index LaneMethod::unaligned_lines(const Bundle& bundle) const {
+  const Segment& segment = bundle.output.segments.front();
+  const Index element_bytes = recipe_.output.components * kernels_.real_bytes;
+  const auto gap = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(segment.data) % cache_line);
+  if (!bundle.stream || gap == 0 || gap % element_bytes != 0 ||
+      segment.line_stride != element_bytes || segment.element_stride % cache_line != 0) {
+    return 0;
+  }
+  Index lines = gap / element_bytes;
+  while (lines < kernels_.lanes) lines += cache_line / element_bytes;
+  return lines;
+}
+
+void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/) const {
+  const Route route = make_route(bundle, work);
+  const Index head = unaligned_lines(bundle);
+  for (Index first = 0; first < bundle.lines;) {
+    Index lines = first == 0 && head > 0 ? head : route.tile_lines;
+    if (bundle.lines - first < lines + kernels_.lanes) lines = bundle.lines - first;
+    run_tile(bundle, route, first, lines);
+    first += lines;
+  }
+  if (route.output_rows != nullptr && zero_element_) {
+    std::memset(route.output_rows[recipe_.core], 0, bundle.lines * 2 * kernels_.real_bytes);
+  }
+}
+
+Strip LaneMethod::strip_of(const Segment& segment, Index line, bool input) const {
+  const int components = (input ? recipe_.input : recipe_.output).components;
+  const std::vector<Cell>& cells = input ? program_.load_cells() : program_.store_cells();
+  return {.data = segment.data + line * segment.line_stride,
+          .count = segment.count,
+          .element_stride = segment.element_stride,
+          .line_stride = segment.line_stride,
+          .components = components,
+          .cells = cells.data() + segment.first * components,
+          .paired = recipe_.input.components == 2 || recipe_.output.components == 2};
+}
+
+void LaneMethod::run_tile(const Bundle& bundle, const Route& route, Index first,
+                          Index lines) const {
+  const Tile tile{route.work, program_.group_bytes(), ceil_div(lines, kernels_.lanes), lines};
+  const Index row_offset = first * 2 * kernels_.real_bytes;
+  const StoreMode mode{recipe_.scale, bundle.stream};
+  Lookahead ahead = route.ahead;
+  ahead.offset = first + lines == bundle.lines
+                     ? bundle.next_input
+                     : (first + lines) * bundle.input.segments.front().line_stride;
+
+  if (route.input_rows != nullptr) {
+    program_.bare_fft()->run_first(tile, {route.input_rows, row_offset}, ahead);
+  } else {
+    for (const Segment& segment : bundle.input.segments) {
+      kernels_.gather(tile, strip_of(segment, first, true));
+    }
+  }
+  for (Index group = 0; group < tile.groups; group += near_groups_) {
+    const Tile part{tile.data + group * tile.group_bytes, tile.group_bytes,
+                    std::min(near_groups_, tile.groups - group), 0};
+    program_.run(part, route.input_rows != nullptr, route.output_rows != nullptr, ahead);
+    for (Index i = 0; twiddle_ && i < part.groups; ++i) {
+      const Index last = std::max<Index>(lines - kernels_.lanes, 0);
+      const Index line = first + std::min((group + i) * kernels_.lanes, last);
+      twiddle_->apply(part.data + i * part.group_bytes, program_.store_cells().data(),
+                      bundle.twiddle_first + line * bundle.twiddle_step, bundle.twiddle_step,
+                      route.work + twiddle_at_);
+    }
+  }
+  if (route.output_rows != nullptr) {
+    program_.bare_fft()->run_last(tile, {route.output_rows, row_offset}, mode, ahead);
+  } else {
+    for (const Segment& segment : bundle.output.segments) {
+      kernels_.scatter(tile, strip_of(segment, first, false), mode);
+    }
+  }
+}
+
+std::string LaneMethod::describe() const {
+  return concat(program_.describe(), " on ", kernels_.lanes, " lines of ", kernels_.target);
+}
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "schedule/stage.hpp"
+
+namespace weft::detail::cpu {
+
+/// Elements `first` to `first + count` of evenly spaced lines. Strides count bytes.
+struct Segment {
+  std::byte* data = nullptr;
+  Index first = 0;
+  Index count = 0;
+  Index element_stride = 0;
+  Index line_stride = 0;
+};
+
+/// Where the lines of a bundle are read or written.
+struct BundleSide {
+  /// They tile a line.
+  std::span<const Segment> segments;
+  /// In main memory, as opposed to a cache.
+  bool far = false;
+};
+
+/// Evenly spaced lines to transform. A line of the output overlaps no other line of the input.
+struct Bundle {
+  Index lines = 0;
+  BundleSide input;
+  BundleSide output;
+  /// Write past the caches. Whoever asks for it issues the fence.
+  bool stream = false;
+  /// Bytes from this input to the one that is likely to follow.
+  Index next_input = 0;
+  /// The index of each line along the transform's `twiddle_axis`.
+  Index twiddle_first = 0;
+  Index twiddle_step = 0;
+};
+
+/// One way of doing one `Transform`. Threads share it.
+class LineMethod {
+ public:
+  virtual ~LineMethod() = default;
+
+  /// `work` is aligned to a cache line. `threads` is 1 unless the method is `threaded`.
+  virtual void run(const Bundle& bundle, std::byte* work, int threads) const = 0;
+  virtual Index work_bytes(int threads) const = 0;
+  /// Whether it can share a single line among threads.
+  virtual bool threaded() const { return false; }
+  virtual std::string describe() const = 0;
+};
+
+/// What a method can expect of its bundles.
+struct LineUse {
+  Transform transform;
+  ElementType precision = ElementType::float64;
+  /// The lines in a typical bundle.
+  Index lines = 0;
+  /// Whether lines have no gaps, on both sides.
+  bool contiguous = false;
+  int variant = 0;
+};
+
+using MethodMaker = std::unique_ptr<LineMethod> (*)(const LineUse& use);
+
+/// The best of Weft's own methods.
+std::unique_ptr<LineMethod> make_own_method(const LineUse& use);
+
+}  // namespace weft::detail::cpu

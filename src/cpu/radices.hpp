@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/kernels.hpp"
+
+namespace weft::detail::cpu {
+
+/// Whether `length` is a product of radices.
+bool is_smooth(Index length);
+
+/// The cheapest radices for a smooth length, from the first level to the last.
+std::vector<int> choose_radices(Index length, const Kernels& kernels);
+
+/// A cheap length for the convolution in Bluestein's algorithm.
+Index convolution_length(Index length, const Kernels& kernels);
+
+}  // namespace weft::detail::cpu

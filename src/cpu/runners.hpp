@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "cpu/line_method.hpp"
+#include "schedule/runner.hpp"
+
+namespace weft::detail::cpu {
+
+/// Whether a block that spans the axes of all these transforms fits a cache.
+bool accepts(std::span<const Transform> transforms, const Box& box, Element element, bool plain,
+             const RunnerSettings& settings);
+
+/// For any stage. `make_method` supplies its transforms.
+std::unique_ptr<Runner> make_runner(const Stage& stage, const RunnerSettings& settings,
+                                    MethodMaker make_method);
+
+/// For a stage without steps.
+std::unique_ptr<Runner> make_move_runner(const Stage& stage, const RunnerSettings& settings);
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,95 @@
+#include <gtest/gtest.h>
+
+#include "cpu/checks.hpp"
+#include "cpu/rig.hpp"
+#include "geometry/fail.hpp"
+
+namespace weft::test {
+namespace {
+
+constexpr ElementType precisions[] = {ElementType::float32, ElementType::float64};
+constexpr Direction directions[] = {Direction::forward, Direction::backward};
+
+/// Copies of a line, each with a factor of its own that rounds nothing.
+Field spread(const Field& line, Index lines) {
+  Field field{{lines, line.shape[1]}, {}};
+  for (Index copy = 0; copy < lines; ++copy) {
+    const long double factor = (copy % 2 == 0 ? 1 : -1) * std::ldexp(1.0L, copy / 2 % 5);
+    for (const Exact& value : line.values) field.values.push_back(value * factor);
+  }
+  return field;
+}
+
+void check_every_length(Kind kind, Direction direction) {
+  const bool real = kind == Kind::rfft && direction == Direction::forward;
+  for (Index length = 1; length <= 512; ++length) {
+    const Transform transform = whole_transform(1, kind, direction, length);
+    const Index count = kind == Kind::rfft && !real ? length / 2 + 1 : length;
+    const Field line = random_field({1, count}, !real, length);
+    const Index lines = 17;
+    const Field input = spread(line, lines);
+    const Field expected = spread(expected_of(line, {}, transform), lines);
+    on_every_target([&] {
+      for (const ElementType precision : precisions) {
+        for (const Indices& order : {Indices{0, 1}, Indices{1, 0}}) {
+          Rig rig;
+          Stage stage = transform_stage(Box::of_shape(input.shape),
+                                        real ? precision : complex_type(precision), {transform});
+          stage.sources = {rig.dense(stage.box, stage.element, order)};
+          stage.destinations = {rig.dense(stage.steps[0].box, stage.steps[0].element, order)};
+          ASSERT_LE(relative_error(rig.run(stage, input), expected), error_bound(precision, length))
+              << detail::concat("length ", length, ", ", precision, ", order ", order);
+        }
+      }
+    });
+  }
+}
+
+TEST(EveryLength, ComplexForward) { check_every_length(Kind::fft, Direction::forward); }
+TEST(EveryLength, ComplexBackward) { check_every_length(Kind::fft, Direction::backward); }
+TEST(EveryLength, RealForward) { check_every_length(Kind::rfft, Direction::forward); }
+TEST(EveryLength, RealBackward) { check_every_length(Kind::rfft, Direction::backward); }
+
+TEST(Stages, EveryKindAtShortLengths) { check_every_kind(Engine::weft); }
+
+TEST(Stages, RandomTransformsOnRandomPieces) {
+  on_every_target([] { check_random_stages(Engine::weft, 250); });
+}
+
+TEST(Stages, InPlace) {
+  for (const Direction direction : directions) {
+    const Box box = Box::of_shape({2, 48, 37});
+    const std::vector transforms{whole_transform(2, Kind::fft, direction, 37),
+                                 whole_transform(1, Kind::fft, direction, 48)};
+    const Field input = random_field(box.extents(), true, 3);
+    for (const auto& chosen :
+         {transforms, std::vector{transforms[0]}, std::vector{transforms[1]}}) {
+      Field expected = input;
+      for (const Transform& transform : chosen) expected = expected_of(expected, box, transform);
+      Rig rig;
+      Stage stage = transform_stage(box, ElementType::complex128, chosen);
+      stage.sources = stage.destinations = {rig.dense(box, stage.element)};
+      EXPECT_LE(relative_error(rig.run(stage, input), expected), 2e-15);
+    }
+  }
+}
+
+TEST(Stages, ALineOfNaNLeavesItsNeighboursAlone) {
+  for (const Index length : {15, 16, 17}) {
+    const Transform transform = whole_transform(1, Kind::rfft, Direction::forward, length);
+    Field input = random_field({20, length}, false, 5);
+    const Field expected = expected_of(input, {}, transform);
+    input[{4, 3}] = std::numeric_limits<long double>::quiet_NaN();
+    Rig rig;
+    Stage stage = transform_stage(Box::of_shape(input.shape), ElementType::float64, {transform});
+    stage.sources = {rig.dense(stage.box, stage.element)};
+    stage.destinations = {rig.dense(stage.steps[0].box, stage.steps[0].element)};
+    Field found = rig.run(stage, input);
+    EXPECT_TRUE(std::isnan(found[{4, 0}].real()));
+    for (Index k = 0; k <= length / 2; ++k) found[{4, k}] = expected[{4, k}];
+    EXPECT_LE(relative_error(found, expected), 2e-15);
+  }
+}
+
+}  // namespace
+}  // namespace weft::test
