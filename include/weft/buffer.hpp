@@ -17,6 +17,8 @@ struct Buffer {
   std::optional<std::size_t> bytes{};
   std::optional<Element> element{};
   const Layout* layout = nullptr;
+  /// With a layout: `bytes` is all the memory there is, and not only what the layout spans.
+  bool whole = false;
   bool read_only = false;
   /// One buffer per batch entry, for a side that was planned as `separate`.
   std::span<const Buffer> entries{};
@@ -38,6 +40,7 @@ struct Buffer {
   template <class T>
   Buffer(const Array<T>& array) : Buffer(array.data(), array.capacity()) {
     layout = &array.layout();
+    whole = true;
   }
 
   /// Anything with `data()` and `size()`. A range of `Buffer` is a list of separate arrays.

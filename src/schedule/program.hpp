@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "schedule/side.hpp"
 #include "schedule/stage.hpp"
 
 namespace weft::detail {
@@ -37,15 +39,32 @@ struct Action {
   };
   Type type = Type::run;
   int index = 0;
+  /// For the report: the chunks of one stage share a number, and so do the actions of one link.
+  int group = 0;
+};
+
+/// Where this rank's workspace holds the pieces of one link that `peer` reads or writes in place.
+struct Offer {
+  int peer = 0;
+  int link = 0;
+  Index offset = 0;
 };
 
 /// What one rank does in one call.
 struct Program {
   std::string name;
+  /// The array that it reads, and the one that it writes.
+  Side source;
+  Side target;
+  /// Why it cannot run, although other programs of its plan can.
+  std::optional<std::string> refusal;
   std::vector<Stage> stages;
   std::vector<Exchange> exchanges;
   std::vector<Action> actions;
+  /// The actions that `start` takes when a call is split into `start` and `finish`.
+  int eager_actions = 0;
   Index workspace_bytes = 0;
+  std::vector<Offer> offers;
   /// Whether the call is right when its two arrays start at the same address.
   bool in_place_safe = false;
   /// The changes of distribution, and this rank's traffic in them by any route.
@@ -53,5 +72,16 @@ struct Program {
   int peers = 0;
   Index bytes_to_peers = 0;
 };
+
+/// Calls `visit` on every piece of a stage.
+template <class AnyStage, class Visit>
+void for_each_piece(AnyStage& stage, Visit&& visit) {
+  for (auto& piece : stage.sources) visit(piece);
+  for (auto& piece : stage.destinations) visit(piece);
+  for (auto& move : stage.moves) {
+    visit(move.from);
+    visit(move.to);
+  }
+}
 
 }  // namespace weft::detail

@@ -29,7 +29,12 @@ struct Piece {
   /// If not negative, the space is a list of arrays: batch index b lies in array
   /// `first_array + b - box.lower[0]`, `offset` counts from its start, and `strides[0]` is 0.
   Index first_array = -1;
+  /// For planning: the link whose `Offer` completes the offset into another rank's workspace.
+  int link = -1;
 };
+
+/// The part of `piece` inside `box`, which may be empty.
+Piece cut(const Piece& piece, const Box& box, Element element);
 
 /// A 1-D transform of every line along `axis`.
 struct Transform {

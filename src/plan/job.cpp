@@ -1,0 +1,163 @@
+#include "plan/job.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "geometry/fail.hpp"
+#include "plan/outline.hpp"
+#include "plan/threads.hpp"
+#include "plan/tuner.hpp"
+
+namespace weft::detail {
+
+Job::Job(std::shared_ptr<Channel> channel, Settings settings, std::unique_ptr<Recipe> recipe)
+    : site_{std::move(channel)}, settings_(std::move(settings)), recipe_(std::move(recipe)) {}
+
+void Job::plan() {
+  Channel& channel = *site_.channel;
+  const Tuning& tuning = settings_.tuning;
+  const Workspace given = std::exchange(settings_.workspace, {});
+  check_agreement(
+      channel, concat(recipe_->describe(), "; ", describe(settings_), "; effort: ", tuning.effort,
+                      "; tuning runs: ", tuning.warmup_runs, "+", tuning.timed_runs,
+                      "; saved tuning: ", tuning.wisdom.empty() ? "no" : "yes", "; workspace: ",
+                      given                       ? "given"
+                      : settings_.defer_workspace ? "deferred"
+                                                  : "own"));
+  site_.device = choose_device(channel, settings_.device, settings_.require_device);
+  if (site_.device.fallback) notes_.push_back("running on the host: " + *site_.device.fallback);
+  const DeviceScope scope(site_.device);
+  const int threads = default_threads(channel);
+  site_.threads = settings_.threads > 0 ? settings_.threads : threads;
+  if (given) check_workspace(given);
+  recipe_->prepare(channel, {});
+
+  Choices choices{.grid = recipe_->grid(), .engine_named = settings_.engine != Engine::automatic};
+  choices.engine = first_available(allowed_engines(settings_, site_.device.device), notes_,
+                                   [&](const EngineEntry& engine) {
+                                     require(channel, engine);
+                                     return &engine;
+                                   });
+  const std::shared_ptr<Arena>& arena = Access::arena(given);
+  if (tuning.effort != Effort::estimate || !tuning.wisdom.empty()) {
+    choices = tune(site_, settings_, *recipe_, choices, arena.get(), notes_);
+    if (choices.grid != recipe_->grid()) recipe_->prepare(channel, choices.grid);
+  }
+  route(choices, arena, !settings_.defer_workspace);
+  input_ = executor_->programs().front().source;
+  output_ = executor_->programs().front().target;
+  if (tuning.log && channel.rank() == 0) std::fputs(report().text().c_str(), stderr);
+}
+
+void Job::route(const Choices& choices, const std::shared_ptr<Arena>& arena, bool allocate) {
+  Channel& channel = *site_.channel;
+  auto entries = allowed_transports(settings_, site_.device.device, arena.get(), channel.size());
+  const auto chosen = std::find(entries.begin(), entries.end(), choices.transport);
+  if (chosen != entries.end()) std::rotate(entries.begin(), chosen, chosen + 1);
+  std::vector<std::string> notes;
+  if (arena && arena->sharing() == Transport::automatic && channel.size() > 1) {
+    notes.emplace_back("other ranks cannot map the given workspace, so data travels as messages");
+  }
+  executor_ = first_available(entries, notes, [&](const TransportEntry& entry) {
+    if (channel.size() > 1 || settings_.transport != Transport::automatic) require(channel, entry);
+    const bool kept = &entry == choices.transport;
+    auto executor = std::make_unique<Executor>(
+        site_, *recipe_, kept ? choices : with_transport(choices, entry, settings_), arena,
+        allocate);
+    channel.collectively([&] { arguments_.reserve(executor->programs()); });
+    return executor;
+  });
+  route_notes_ = std::move(notes);
+}
+
+void Job::check_workspace(const Workspace& workspace) {
+  Channel& channel = *site_.channel;
+  const Arena* arena = Access::arena(workspace).get();
+  channel.collectively([&] {
+    if (under_way_) refuse("the workspace cannot change between start and finish");
+    if (arena == nullptr) refuse("the workspace is empty");
+    if (arena->bytes() > 0 && !reachable(arena->data(), site_.device)) {
+      refuse("the workspace is not memory that the ", site_.device.device, " can use");
+    }
+    if (arena->channel() != nullptr && !arena->channel()->congruent(channel)) {
+      refuse("the workspace was made on another group of ranks than the plan");
+    }
+  });
+  check_agreement(channel, concat("workspace sharing: ", arena->sharing()));
+}
+
+void Job::set_workspace(const Workspace& workspace) {
+  const DeviceScope scope(site_.device);
+  check_workspace(workspace);
+  route(Choices(executor_->choices()), Access::arena(workspace), false);
+}
+
+std::size_t Job::buffer_workspace_bytes() const {
+  const Channel& channel = *site_.channel;
+  Choices choices = executor_->choices();
+  if (choices.transport->sharing != Transport::automatic) choices.pipeline_depth = 1;
+  const DeviceScope scope(site_.device);
+  const Route route = make_route(channel.rank(), channel.size(), {}, choices, site_.threads);
+  const std::size_t bytes = workspace_bytes(recipe_->build(route));
+  return bytes == 0 ? 0 : bytes + workspace_alignment - 1;
+}
+
+void Job::agree_on_call(int program, const Buffer& source, const Buffer& target) {
+  Channel& channel = *site_.channel;
+  std::exception_ptr error;
+  try {
+    if (under_way_) refuse("the previous call was started and has not been finished");
+    if (!executor_->arena()) refuse("the workspace was deferred; call set_workspace first");
+    arguments_.bind(executor_->programs(), program, source, target, settings_.in_place,
+                    site_.device);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  // This is also the barrier after which no peer still reads the previous call's workspace.
+  std::array<Index, 3> votes{error ? 1 : 0, program, -program};
+  channel.maximum(votes);
+  if (votes[0] != 0) channel.agree(error);
+  if (votes[1] != -votes[2]) {
+    refuse("the ranks disagree: some call ", executor_->programs()[-votes[2]].name, " and some ",
+           executor_->programs()[votes[1]].name);
+  }
+}
+
+void Job::start(int program, const Buffer& source, const Buffer& target, const Call& call) {
+  const DeviceScope scope(site_.device);
+  agree_on_call(program, source, target);
+  Addresses addresses = arguments_.addresses();
+  addresses.stream = call.stream.value_or(settings_.stream);
+  addresses.user_data = call.user_data;
+  executor_->start(program, addresses, call.time_stages);
+  under_way_ = true;
+}
+
+void Job::finish() {
+  if (!std::exchange(under_way_, false)) refuse("finish was called without a start");
+  const DeviceScope scope(site_.device);
+  executor_->finish();
+}
+
+void Job::execute(int program, const Buffer& source, const Buffer& target, const Call& call) {
+  start(program, source, target, call);
+  finish();
+}
+
+Report Job::report() const {
+  const Channel& channel = *site_.channel;
+  Report report = outline(executor_->programs(), executor_->choices(), channel.single_node());
+  report.problem = recipe_->describe();
+  report.rank = channel.rank();
+  report.ranks = channel.size();
+  report.threads = site_.threads;
+  report.scratch_bytes = executor_->scratch_bytes();
+  executor_->annotate(report.programs);
+  for (const auto& notes : {notes_, route_notes_, recipe_->notes()}) {
+    report.notes.insert(report.notes.end(), notes.begin(), notes.end());
+  }
+  return report;
+}
+
+}  // namespace weft::detail

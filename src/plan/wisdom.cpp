@@ -1,0 +1,134 @@
+#include "plan/wisdom.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <sstream>
+
+#include "geometry/fail.hpp"
+#include "plan/wisdom_file.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// FNV-1a, which unlike `std::hash` is the same in every build, cut so that ranks can add theirs.
+Index stable_hash(const std::string& text) {
+  std::uint64_t hash = 14695981039346656037ULL;
+  for (const unsigned char letter : text) hash = (hash ^ letter) * 1099511628211ULL;
+  return static_cast<Index>(hash >> 28);
+}
+
+std::string entry_text(const SavedChoices& saved) {
+  return concat(saved.engine, " ", saved.transport, " ", saved.network, " ", saved.pipeline_depth,
+                " ", saved.kernel_variant, " ", to_string(saved.grid, " "));
+}
+
+SavedChoices entry_of(const std::string& text) {
+  std::istringstream words(text);
+  std::string engine;
+  std::string transport;
+  std::string network;
+  SavedChoices saved;
+  words >> engine >> transport >> network >> saved.pipeline_depth >> saved.kernel_variant;
+  for (Index parts = 0; words >> parts;) saved.grid.push_back(parts);
+  saved.engine = parse<Engine>(engine);
+  saved.transport = parse<Transport>(transport);
+  saved.network = parse<Transport>(network);
+  return saved;
+}
+
+}  // namespace
+
+Wisdom::Wisdom(const Site& site, const Settings& settings, const Recipe& recipe, const Arena* arena,
+               std::vector<std::string>& notes)
+    : site_(site),
+      settings_(settings),
+      recipe_(recipe),
+      arena_(arena),
+      notes_(notes),
+      usable_(!settings.tuning.wisdom.empty()) {
+  if (!usable_) return;
+  Channel& channel = *site.channel;
+  // One number stands for what differs between ranks: their arrays, threads and hardware.
+  Index ranks = 0;
+  channel.collectively([&] {
+    const Route alone{.rank = channel.rank(),
+                      .ranks = channel.size(),
+                      .device = site.device.device,
+                      .accepts = [](auto...) { return false; }};
+    const Program first = recipe.build(alone).front();
+    ranks = stable_hash(concat(channel.rank(), " ", first.source.layout, first.target.layout, " ",
+                               site.threads, " ", channel.node_ranks().size(), " ",
+                               hardware_name(site.device)));
+  });
+  channel.sum({&ranks, 1});
+  key_ = concat(recipe.describe(), "; ", describe(settings), "; ranks: ", channel.size(),
+                "; device: ", site.device.device, "; hardware: ", hardware_name(site.device),
+                "; workspace: ", arena != nullptr ? name_of(arena->sharing()) : "own",
+                "; layouts, threads and nodes: ", ranks);
+}
+
+template <class Work>
+std::string Wisdom::on_first_rank(Work&& work) {
+  std::string answer;
+  if (site_.channel->rank() == 0) {
+    try {
+      answer = "=" + work();
+    } catch (const std::exception& error) {
+      answer =
+          concat("saved tuning in '", settings_.tuning.wisdom, "' is left alone: ", error.what());
+      std::fputs(concat("weft: warning: ", answer, "\n").c_str(), stderr);
+    }
+  }
+  site_.channel->broadcast(answer, 0);
+  if (answer.front() == '=') return answer.substr(1);
+  notes_.push_back(answer);
+  usable_ = false;
+  return "";
+}
+
+std::optional<Choices> Wisdom::recall(const Choices& guess) {
+  if (!usable_) return std::nullopt;
+  const std::string text = on_first_rank([&] {
+    const auto saved = read_saved_choices(settings_.tuning.wisdom, key_);
+    return saved && saved->effort >= settings_.tuning.effort ? entry_text(*saved) : "";
+  });
+  if (text.empty()) return std::nullopt;
+  const SavedChoices saved = entry_of(text);
+  const Device device = site_.device.device;
+  Choices choices{.grid = saved.grid,
+                  .engine_named = guess.engine_named,
+                  .kernel_variant = saved.kernel_variant};
+  for (const EngineEntry* engine : allowed_engines(settings_, device)) {
+    if (engine->name == saved.engine) choices.engine = engine;
+  }
+  for (const auto* entry : allowed_transports(settings_, device, arena_, site_.channel->size())) {
+    if (entry->name != saved.transport || entry->network != saved.network) continue;
+    choices.transport = entry;
+    choices.pipeline_depth = entry->pipelined ? saved.pipeline_depth : 1;
+  }
+  const std::vector<Indices> grids = recipe_.grids();
+  try {
+    if (choices.engine == nullptr || choices.transport == nullptr ||
+        (saved.grid != guess.grid && std::count(grids.begin(), grids.end(), saved.grid) == 0)) {
+      fail(ErrorCode::unavailable, "its choices are not open to this plan");
+    }
+    require(*site_.channel, *choices.engine);
+    return choices;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::unavailable) throw;
+    notes_.push_back(concat("saved tuning is not used: ", error.what()));
+    return std::nullopt;
+  }
+}
+
+void Wisdom::remember(const Choices& choices, Effort effort) {
+  if (!usable_) return;
+  on_first_rank([&] {
+    save_choices(settings_.tuning.wisdom, key_,
+                 {effort, choices.grid, choices.engine->name, choices.kernel_variant,
+                  choices.transport->name, choices.transport->network, choices.pipeline_depth});
+    return std::string();
+  });
+}
+
+}  // namespace weft::detail

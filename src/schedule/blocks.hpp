@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "weft/indices.hpp"
+
+namespace weft::detail {
+
+/// A range of the workspace that is in use from time `first` to time `last`, both included.
+struct Block {
+  Index bytes = 0;
+  int first = 0;
+  int last = 0;
+  Index offset = 0;
+};
+
+/// Sets offsets, multiples of 256, so that blocks in use together lie apart. Returns the total.
+Index place_blocks(std::span<Block> blocks);
+
+}  // namespace weft::detail
