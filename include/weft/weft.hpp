@@ -3,6 +3,7 @@
 #include "weft/convolution.hpp"
 #include "weft/device.hpp"
 #include "weft/halo.hpp"
+#include "weft/operations.hpp"
 #include "weft/plan.hpp"
 #include "weft/redistribution.hpp"
 #include "weft/sparse.hpp"
