@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <numeric>
+
+#include "geometry/environment.hpp"
+#include "plan/outline.hpp"
+#include "schedule/grid.hpp"
+#include "schedule/transform_schedule.hpp"
+#include "weft/plan.hpp"
+
+namespace weft {
+
+Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
+               const Options& options) {
+  using namespace detail;
+  const int ranks = machine.ranks;
+  if (ranks < 1 || machine.ranks_per_node < 0 || machine.rank < 0 || machine.rank >= ranks) {
+    refuse("there is no rank ", machine.rank, " among ", ranks, " ranks with ",
+           machine.ranks_per_node, " on a node");
+  }
+  if (options.input.box || options.output.box) refuse("a dry run takes only built-in layouts");
+  const Settings settings = settings_of(options);
+  const Problem problem = make_problem(shape, type, options, {}, {});
+  const Device device = environment_choice<Device>("WEFT_DEVICE").value_or(options.device);
+  const Choices choices =
+      with_transport({.grid = candidate_grids(problem, {}, ranks).front(),
+                      .engine = allowed_engines(settings, device).front(),
+                      .engine_named = settings.engine != Engine::automatic},
+                     *allowed_transports(settings, device, nullptr, ranks).front(), settings);
+  Journey journey{plan_itinerary(problem, {}, choices.grid, ranks)};
+  journey.neighbours.resize(journey.itinerary.phases.size() - 1);
+
+  const int per_node = machine.ranks_per_node > 0 ? machine.ranks_per_node : ranks;
+  const int first = machine.rank - machine.rank % per_node;
+  std::vector<int> node(std::min(per_node, ranks - first));
+  std::iota(node.begin(), node.end(), first);
+  const int threads = std::max(settings.threads, 1);
+  const Route route = make_route(machine.rank, ranks, node, choices, threads);
+
+  Report report = outline(transform_programs(problem, journey, route), choices, per_node >= ranks);
+  report.problem = describe(problem);
+  report.rank = machine.rank;
+  report.ranks = ranks;
+  report.threads = threads;
+  report.notes = itinerary_notes(problem, journey.itinerary, ranks);
+  return report;
+}
+
+}  // namespace weft

@@ -1,0 +1,107 @@
+#include "plan/transform_recipe.hpp"
+
+#include <array>
+
+#include "comm/directory.hpp"
+#include "geometry/fail.hpp"
+#include "schedule/grid.hpp"
+#include "schedule/sides.hpp"
+#include "schedule/transform_schedule.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// Collective. Checks that the boxes tile the array, and finds the axes that none of them cuts.
+GivenBoxes survey_side(Channel& channel, const Box& box, const Indices& origin,
+                       const Indices& extents, const char* name) {
+  Box whole{origin, origin};
+  for (int axis = 0; axis < origin.size(); ++axis) whole.upper[axis] += extents[axis + 1];
+  check_tiling(channel, whole, box.empty() ? Box{origin, origin} : box, name);
+  GivenBoxes given{internal_box(box, origin, 0, extents[0])};
+  Indices cut = Indices::filled(extents.size(), 0);
+  for (int axis = 1; axis < extents.size() && !box.empty(); ++axis) {
+    cut[axis] = given.mine.extent(axis) != extents[axis] ? 1 : 0;
+  }
+  channel.maximum({cut.begin(), cut.end()});
+  for (int axis = 0; axis < extents.size(); ++axis) given.whole[axis] = cut[axis] == 0;
+  return given;
+}
+
+}  // namespace
+
+void TransformRecipe::survey_boxes(Channel& channel) {
+  const Options& options = problem_.options;
+  const Indices physical = problem_.physical_extents();
+  if (options.input.box) {
+    given_.input = survey_side(channel, *options.input.box, options.origin, physical, "input");
+  }
+  if (!options.output.box) return;
+  given_.output = survey_side(channel, *options.output.box, options.origin,
+                              problem_.spectral_extents(), "output");
+  Index differ = 1;
+  if (given_.input && given_.input->whole == given_.output->whole) {
+    const Box before = Distribution{.given = given_.input}.box(channel.rank(), physical);
+    const Box after = Distribution{.given = given_.output}.box(channel.rank(), physical);
+    differ = before == after ? 0 : 1;
+    channel.maximum({&differ, 1});
+  }
+  given_.output->identity = static_cast<int>(differ);
+}
+
+void TransformRecipe::prepare(Channel& channel, const Indices& grid) {
+  if (grids_.empty()) survey_boxes(channel);
+  const std::vector<Phase>& phases = journey_.itinerary.phases;
+  channel.collectively([&] {
+    if (grids_.empty()) grids_ = candidate_grids(problem_, given_, ranks_);
+    grid_ = grid.empty() ? grids_.front() : grid;
+    journey_.itinerary = plan_itinerary(problem_, given_, grid_, ranks_);
+    journey_.neighbours.assign(phases.size() - 1, std::nullopt);
+    if (problem_.middle) {
+      middle_layout_ = detail::middle_layout(problem_, journey_.itinerary, channel.rank());
+    }
+  });
+  AxisSet done;
+  for (std::size_t link = 0; link + 1 < phases.size(); ++link) {
+    const Distribution& from = phases[link].distribution;
+    const Distribution& to = phases[link + 1].distribution;
+    done |= set_of(phases[link].axes);
+    if (!from.given && !to.given) continue;
+    const Indices extents = extents_after(problem_, done);
+    journey_.neighbours[link] =
+        find_neighbours(channel, Box::of_shape(extents), from.box(channel.rank(), extents),
+                        to.box(channel.rank(), extents));
+  }
+}
+
+std::vector<Program> TransformRecipe::build(const Route& route) const {
+  return transform_programs(problem_, journey_, route);
+}
+
+std::vector<std::string> TransformRecipe::notes() const {
+  return itinerary_notes(problem_, journey_.itinerary, ranks_);
+}
+
+std::unique_ptr<Recipe> TransformRecipe::rehearsal() const {
+  Problem plain = problem_;
+  plain.options.forward = plain.options.backward = {};
+  if (plain.middle) plain.middle->operations = {Scale{1}};
+  if (detail::describe(plain) == describe()) return nullptr;
+  return std::make_unique<TransformRecipe>(std::move(plain), ranks_);
+}
+
+std::unique_ptr<Job> make_transform_job(MPI_Comm comm, const Indices& shape, ElementType type,
+                                        std::optional<ElementType> spectral, const Options& options,
+                                        const std::optional<Middle>& middle) {
+  return Job::make(comm, options, [&](const Channel& channel) {
+    Problem problem = make_problem(shape, type, options, middle, channel.cartesian_grid());
+    if (spectral && problem.spectral_type() != spectral) {
+      refuse(
+          is_complex(*spectral)
+              ? "a RealPlan needs a Fourier axis to halve; without one, use RealToRealPlan"
+              : "a RealToRealPlan takes cosine and sine kinds; with a Fourier axis, use RealPlan");
+    }
+    return std::make_unique<TransformRecipe>(std::move(problem), channel.size());
+  });
+}
+
+}  // namespace weft::detail

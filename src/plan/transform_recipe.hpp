@@ -1,0 +1,47 @@
+#pragma once
+
+#include "plan/job.hpp"
+#include "schedule/legs.hpp"
+
+namespace weft::detail {
+
+/// A transform, or a convolution.
+class TransformRecipe final : public Recipe {
+ public:
+  TransformRecipe(Problem problem, int ranks) : problem_(std::move(problem)), ranks_(ranks) {}
+
+  std::string describe() const override { return detail::describe(problem_); }
+  void prepare(Channel& channel, const Indices& grid) override;
+  std::vector<Program> build(const Route& route) const override;
+  Indices grid() const override { return grid_; }
+  std::vector<Indices> grids() const override { return grids_; }
+  std::vector<std::string> notes() const override;
+  std::unique_ptr<Recipe> rehearsal() const override;
+
+  const Problem& problem() const { return problem_; }
+  /// Of a convolution.
+  const Layout& middle_layout() const { return middle_layout_; }
+
+ private:
+  void survey_boxes(Channel& channel);
+
+  Problem problem_;
+  int ranks_;
+  GivenSides given_;
+  std::vector<Indices> grids_;
+  Indices grid_;
+  Journey journey_;
+  Layout middle_layout_;
+};
+
+/// Collective. With a `spectral` type, it refuses kinds that give another.
+std::unique_ptr<Job> make_transform_job(MPI_Comm comm, const Indices& shape, ElementType type,
+                                        std::optional<ElementType> spectral, const Options& options,
+                                        const std::optional<Middle>& middle);
+
+/// The recipe of a job from `make_transform_job`.
+inline const TransformRecipe& transform_recipe(const Job& job) {
+  return static_cast<const TransformRecipe&>(job.recipe());
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,101 @@
+#include "schedule/grid.hpp"
+
+#include <algorithm>
+
+#include "geometry/fail.hpp"
+#include "schedule/factorisations.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr std::size_t most_grids = 8;
+
+/// `grid[i]` ranks share the i-th of these.
+Indices splittable_axes(const Problem& problem) {
+  Indices axes;
+  for (const Index axis : problem.chain()) {
+    if (!problem.options.whole_axes.contains(axis - 1)) axes.push_back(axis);
+  }
+  return axes;
+}
+
+}  // namespace
+
+Distribution input_distribution(const Problem& problem, const Indices& grid, int ranks) {
+  Distribution result;
+  if (problem.options.split_batch) {
+    if (ranks > 1) result.splits.push_back({0, ranks, problem.batch_unit()});
+    return result;
+  }
+  const Indices axes = splittable_axes(problem);
+  if (std::any_of(grid.begin(), grid.end(), [](Index parts) { return parts < 1; }) ||
+      grid.product() != ranks) {
+    refuse("the grid ", grid, " does not have the ", ranks, ranks == 1 ? " rank" : " ranks",
+           " of the communicator");
+  }
+  for (int place = 0; place < grid.size(); ++place) {
+    if (grid[place] == 1) continue;
+    if (place >= axes.size()) {
+      refuse("the grid ", grid, " has more dimensions than the ", axes.size(),
+             " that can be split");
+    }
+    result.splits.push_back({static_cast<int>(axes[place]), grid[place]});
+  }
+  return result;
+}
+
+Distribution output_distribution(const Problem& problem, Distribution input) {
+  Indices transformed;
+  for (const Index axis : problem.chain()) {
+    if (problem.axes[axis].kind != Kind::none) transformed.push_back(axis);
+  }
+  if (transformed.empty() || !input.whole()[transformed.back()]) return input;
+  for (Split& split : input.splits) {
+    const Index* place = std::find(transformed.begin(), transformed.end(), split.axis);
+    if (place != transformed.end()) split.axis = static_cast<int>(place[1]);
+  }
+  return input;
+}
+
+bool uses_grid(const Problem& problem, const GivenSides& given) {
+  const Options& options = problem.options;
+  if (!given.input) return true;
+  if (given.output || options.output_layout == OutputLayout::like_input) return false;
+  return !options.grid.empty() || !options.whole_axes.empty();
+}
+
+std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& given, int ranks) {
+  const Options& options = problem.options;
+  if (!options.grid.empty()) return {options.grid};
+  const int places = splittable_axes(problem).size();
+  if (ranks == 1 || options.split_batch || !uses_grid(problem, given) || places == 0)
+    return {{ranks}};
+
+  // Given boxes do not take part, so that a built-in side lies as it would without them.
+  Problem plain = problem;
+  plain.middle.reset();
+  plain.options.middle_ranks = 0;
+  plain.options.output_layout = OutputLayout::transposed;
+  std::vector<std::pair<double, Indices>> costed;
+  std::size_t best = 0;
+  for (const Indices& grid : factorisations(ranks, places, std::max(places - 1, 2))) {
+    // Three factors cost an exchange more, which pays only where two leave ranks idle.
+    const bool three = std::count(grid.begin(), grid.end(), 1) + 3 == grid.size();
+    const double share = static_cast<double>(plain.physical_extents().product()) / ranks;
+    if (three && (costed[best].first < 7 * share || share < 1)) break;
+    costed.emplace_back(plan_itinerary(plain, {}, grid, ranks).cost, grid);
+    if (costed.back().first < 0.9 * costed[best].first) best = costed.size() - 1;
+  }
+  costed[best].first = 0;
+  std::stable_sort(costed.begin(), costed.end(),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::vector<Indices> grids;
+  for (const auto& [cost, grid] : costed) {
+    const bool allowed = grids.empty() || !plan_itinerary(plain, {}, grid, ranks).forbidden_slab;
+    if (allowed) grids.push_back(grid);
+    if (grids.size() == most_grids) break;
+  }
+  return grids;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "schedule/legs.hpp"
+#include "schedule/link.hpp"
+
+// A pipeline of depth n cuts the stage before a link and the stage after it into n chunks. What the
+// reader's first half needs travels in exchanges 0 to n - 1, each started after a chunk of the
+// writer. The rest travels in one exchange per chunk of the reader, while it works on that first
+// half. So both stages overlap with sending.
+
+namespace weft::detail {
+
+/// Chunks `first` up to `last` of `box`. Without an axis the first chunk is all of it.
+Box chunks_of(const Box& box, int axis, int chunks, int first, int last);
+
+/// How many of the reader's chunks the first `chunks` exchanges serve.
+constexpr int early_chunks(int chunks) { return (chunks + 1) / 2; }
+
+/// The parcels between a rank's box in one visit and its box in the next.
+Link link_between(const Visit& from, const Box& old_box, const Visit& to, const Box& new_box,
+                  const Route& route);
+
+}  // namespace weft::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schedule/stage.hpp"
+#include "weft/convolution.hpp"
+#include "weft/options.hpp"
+
+namespace weft::detail {
+
+struct Axis {
+  Kind kind = Kind::none;
+  Index length = 1;
+  Index samples = 1;
+  Index modes = 1;
+
+  Index spectral_extent() const { return kind == Kind::rfft ? modes / 2 + 1 : modes; }
+  /// Whether there is anything to compute.
+  bool active() const { return kind != Kind::none && !(kind == Kind::fft && length == 1); }
+};
+
+/// What makes a transform a convolution.
+struct Middle {
+  Domain domain = Domain::spectral;
+  std::vector<Operation> operations;
+};
+
+/// A transform, checked and with its defaults filled in. Axes are internal: 0 is the batch.
+struct Problem {
+  std::vector<Axis> axes;
+  /// Of the physical side.
+  ElementType type = ElementType::complex128;
+  Options options;
+  std::optional<Middle> middle;
+
+  int dimensions() const { return static_cast<int>(axes.size()); }
+  ElementType spectral_type() const;
+  /// The `rfft` axis, or -1.
+  int halved_axis() const;
+  Indices physical_extents() const;
+  Indices spectral_extents() const;
+  /// The axes of the caller, in their order but with the halved one last. Splits move up this list,
+  /// and transforms go down it.
+  Indices chain() const;
+  /// The batch entries that must stay on one rank, because they are summed or used together.
+  Index batch_unit() const;
+  /// The axis along which the middle needs whole lines, or -1.
+  int line_axis() const;
+};
+
+/// Refuses what no rank count could do. `cartesian` is the communicator's grid, if any.
+Problem make_problem(const Indices& shape, ElementType type, const Options& options,
+                     const std::optional<Middle>& middle, const Indices& cartesian);
+
+/// All that the ranks must agree on, as "name: value; name: value".
+std::string describe(const Problem& problem);
+
+/// The step along one axis, unscaled.
+Transform transform_of(const Problem& problem, int axis, Direction direction);
+
+/// The factor that the norm puts on a whole transform.
+double scale_of(const Problem& problem, Direction direction);
+
+}  // namespace weft::detail

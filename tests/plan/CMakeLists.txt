@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+weft_add_test(plan SOURCES ${sources} RANKS 1 2 3 4 5 6 7 8 13)
+
+# Pretend nodes of two ranks make a plan combine shared memory with messages.
+add_test(NAME plan.nodes COMMAND
+  ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 6 $<TARGET_FILE:test_plan> --gtest_filter=Random.*)
+set_tests_properties(plan.nodes PROPERTIES
+  ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_RANKS_PER_NODE=2" TIMEOUT 600)
