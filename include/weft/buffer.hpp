@@ -22,6 +22,8 @@ struct Buffer {
   bool read_only = false;
   /// One buffer per batch entry, for a side that was planned as `separate`.
   std::span<const Buffer> entries{};
+  /// For bindings: why the caller's argument is unusable. The call refuses it on all ranks.
+  const char* fault = nullptr;
 
   Buffer() = default;
   Buffer(std::nullptr_t) {}

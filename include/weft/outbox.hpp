@@ -53,6 +53,8 @@ class WEFT_API Outbox {
   void add_copy(int destination, const void* data, std::size_t count);
   /// Sends by `datatype` from now on. Its extent must be the size of an element.
   Outbox& use_datatype(MPI_Datatype datatype);
+  /// Makes the exchange fail on all ranks, with the first fault that was noted.
+  void note_fault(const std::string& fault);
 
   std::size_t element_bytes() const { return element_bytes_; }
   /// `MPI_DATATYPE_NULL` for plain bytes.
@@ -104,7 +106,6 @@ class WEFT_API Outbox {
   void check_room(std::size_t element_bytes, std::size_t capacity, std::size_t count) const;
   /// The same messages, with copies of those that lie in `memory`.
   Outbox apart_from(std::span<const std::byte> memory) const;
-  void note_fault(const std::string& fault);
 
   std::size_t element_bytes_;
   MPI_Datatype datatype_ = MPI_DATATYPE_NULL;

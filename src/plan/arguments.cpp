@@ -105,6 +105,9 @@ void Arguments::bind(const std::vector<Program>& programs, int number, const Buf
                      const Buffer& target, bool in_place, const DeviceChoice& device) {
   const Program& program = programs[number];
   if (program.refusal) refuse(*program.refusal);
+  for (const char* fault : {source.fault, target.fault}) {
+    if (fault != nullptr) refuse(fault);
+  }
   const Side& from = program.source;
   const Side& to = program.target;
   // Without the option, one array may still serve both sides where the schedule allows it.
