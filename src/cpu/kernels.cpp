@@ -6,6 +6,7 @@
 
 #include "cpu/simd/butterflies.hpp"
 #include "cpu/simd/fixups.hpp"
+#include "cpu/simd/lines.hpp"
 #include "cpu/simd/transfer.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -37,6 +38,8 @@ Kernels make_kernels() {
                   .mix = for_pairs<T, MixCells>,
                   .untangle = for_pairs<T, UntangleCells>,
                   .twiddle = twiddle<T>,
+                  .multiply = multiply_line<T>,
+                  .untangle_line = untangle_line<T>,
                   .stream_bytes = stream_bytes};
   add_radices<T, 2, 3, 7, 11, 13>(kernels);
   // Narrow vectors get a short list, to bound the size of the library.
@@ -46,6 +49,7 @@ Kernels make_kernels() {
     add_fused_radices<T, 4>(kernels);
     add_radices<T, 5, 8>(kernels);
   }
+  if constexpr (lanes<T> >= 4) kernels.join_lanes = join_lanes<T>;
   return kernels;
 }
 

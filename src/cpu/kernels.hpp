@@ -22,6 +22,11 @@ inline constexpr int max_lanes = 16;
 /// The offset of a cell in its group.
 using Cell = std::int32_t;
 
+/// An address, or a distance between two. Tables of these serve many tiles, by an added offset.
+using Address = std::intptr_t;
+
+inline Address address_of(const std::byte* pointer) { return reinterpret_cast<Address>(pointer); }
+
 /// The line in a lane of complex data. This order is the cheapest to split into parts.
 constexpr int line_of_lane(int lane, int lanes) { return lane / 2 + lane % 2 * (lanes / 2); }
 
@@ -37,8 +42,8 @@ struct Tile {
 struct Lookahead {
   static constexpr int row_cost = 256;
 
-  std::byte* const* next = nullptr;
-  std::byte* const* end = nullptr;
+  const Address* next = nullptr;
+  const Address* end = nullptr;
   /// Added to each row.
   Index offset = 0;
   Index row_bytes = 0;
@@ -60,9 +65,12 @@ struct Butterflies {
 
 /// Complex elements of neighbouring lines, side by side in memory, for each leg of each butterfly.
 struct Rows {
-  /// A null row is not stored.
-  std::byte* const* rows;
+  /// A row of 0 is not stored.
+  const Address* rows;
+  /// Added to each row for the first group, and for the last.
   Index offset;
+  Index last_offset;
+  Index group_stride;
 };
 
 /// The same stretch of each line of a tile, in memory.
@@ -82,6 +90,16 @@ struct StoreMode {
   double scale = 1;
   /// Bypass the caches where alignment allows.
   bool stream = false;
+};
+
+/// The last step of an FFT whose line was dealt out to the lanes of a group, element j to lane
+/// j % lanes: twiddles, and one butterfly across the lanes.
+struct LaneJoin {
+  /// The results of the FFT within the lanes, and a complex number of twiddles for each.
+  const Cell* cells;
+  const void* twiddles;
+  Index count;
+  bool inverse;
 };
 
 struct CellPair {
@@ -123,6 +141,18 @@ struct Kernels {
   /// `coarse` and number j of `fine`, which are laid out like groups.
   void (*twiddle)(std::byte* group, const Cell* cells, Index count, const std::byte* coarse,
                   const std::byte* fine, Index fine_count);
+
+  /// Writes each group as one line without gaps. Null if vectors are too narrow to gain by it.
+  void (*join_lanes)(const Tile&, const LaneJoin&, std::byte* lines, Index line_stride, StoreMode,
+                     Lookahead&);
+
+  // These work along arrays of complex elements.
+
+  void (*multiply)(std::byte* to, const std::byte* from, const void* factors, Index count,
+                   bool conjugate);
+  /// The pairs of an `Untangle` of length `half` from k = `first` on, which is not 0.
+  void (*untangle_line)(std::byte* to, const std::byte* from, const void* factors, Index half,
+                        Index first, Index count);
 
   /// `memcpy` past the caches.
   void (*stream_bytes)(std::byte* to, const std::byte* from, Index bytes);

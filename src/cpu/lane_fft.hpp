@@ -30,7 +30,7 @@ class LaneFft {
   void run(const Tile& tile, int first, int last, Lookahead& ahead) const;
 
   /// Whether the first level can read memory, and the last write it.
-  bool reads_rows() const { return levels() > 1 && levels_.front().kernels.from_rows != nullptr; }
+  bool reads_rows() const { return levels() > 0 && levels_.front().kernels.from_rows != nullptr; }
   bool writes_rows() const { return levels() > 0 && levels_.back().kernels.to_rows != nullptr; }
   /// Where an element belongs in a table of `Rows`.
   Index input_row(Index j) const;

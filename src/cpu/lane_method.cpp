@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cpu/carver.hpp"
+#include "cpu/lookahead.hpp"
 #include "cpu/shapes.hpp"
 
 namespace weft::detail::cpu {
@@ -13,21 +14,13 @@ namespace {
 constexpr Index zero_row_bytes = 64 << 10;
 alignas(cache_line) std::byte zero_row[zero_row_bytes];
 
-/// What one row of a `Lookahead` fetches of a line without gaps.
-constexpr Index stretch_bytes = 256;
-
-bool side_by_side(const BundleSide& side, Index element_bytes) {
-  return std::all_of(side.segments.begin(), side.segments.end(),
-                     [&](const Segment& segment) { return segment.line_stride == element_bytes; });
-}
-
-std::byte** fill_rows(std::byte* memory, const BundleSide& side,
-                      const std::vector<std::int32_t>& row_of, Index count, std::byte* missing) {
-  auto** rows = reinterpret_cast<std::byte**>(memory);
+Address* fill_rows(std::byte* memory, const BundleSide& side,
+                   const std::vector<std::int32_t>& row_of, Index count, Address missing) {
+  auto* rows = reinterpret_cast<Address*>(memory);
   if (std::ssize(row_of) < count) std::fill_n(rows, count, missing);
   for (const Segment segment : side.segments) {
     for (Index j = 0; j < segment.count; ++j) {
-      rows[row_of[segment.first + j]] = segment.data + j * segment.element_stride;
+      rows[row_of[segment.first + j]] = address_of(segment.data) + j * segment.element_stride;
     }
   }
   return rows;
@@ -52,15 +45,12 @@ LaneMethod::LaneMethod(const LineUse& use)
   far_groups_ = std::max({far_groups_, near_groups_, cache_line / row_bytes});
   // A tile may take on a remainder, and the lines before an aligned address.
   const Index most_groups = far_groups_ + ceil_div(cache_line, row_bytes) + 2;
-  const Index line_bytes = recipe_.input.reals() * kernels_.real_bytes;
-  ahead_capacity_ = std::max(recipe_.input.count,
-                             far_groups_ * kernels_.lanes * ceil_div(line_bytes, stretch_bytes));
-  constexpr Index pointer = sizeof(std::byte*);
+  constexpr Index pointer = sizeof(Address);
   Carver carver;
   carver.take(most_groups * group_bytes);
   input_rows_at_ = carver.take((recipe_.core + 1) * pointer);
   output_rows_at_ = carver.take((recipe_.core + 1) * pointer);
-  ahead_at_ = carver.take(ahead_capacity_ * pointer);
+  ahead_at_ = carver.take(lookahead_bytes(recipe_.input.count, far_groups_ * kernels_.lanes));
   twiddle_at_ = carver.take(twiddle_ ? twiddle_->work_bytes() : 0);
   work_bytes_ = carver.total();
 }
@@ -78,7 +68,7 @@ void LaneMethod::list_rows() {
     }
     return rows;
   };
-  if (fft->reads_rows()) {
+  if (fft->reads_rows() && fft->levels() > 1) {
     input_row_of_ =
         list(recipe_.loads, recipe_.input.count, [&](Index j) { return fft->input_row(j); });
   }
@@ -92,53 +82,28 @@ void LaneMethod::list_rows() {
 
 LaneMethod::Route LaneMethod::make_route(const Bundle& bundle, std::byte* work) const {
   const Index real = kernels_.real_bytes;
-  const bool input_rows = side_by_side(bundle.input, recipe_.input.components * real);
-  const bool output_rows = side_by_side(bundle.output, recipe_.output.components * real);
+  const bool input_rows = bundle.input.side_by_side(recipe_.input.components * real);
+  const bool output_rows = bundle.output.side_by_side(recipe_.output.components * real);
   const bool far = (input_rows && bundle.input.far) || (output_rows && bundle.output.far);
   Route route{work, (far ? far_groups_ : near_groups_) * kernels_.lanes};
   if (bundle.lines < kernels_.lanes) return route;
   const bool zeros_suffice =
       recipe_.input.count == recipe_.core || bundle.lines * 2 * real <= zero_row_bytes;
   if (input_rows && !input_row_of_.empty() && zeros_suffice) {
-    route.input_rows =
-        fill_rows(work + input_rows_at_, bundle.input, input_row_of_, recipe_.core, zero_row);
+    route.input_rows = fill_rows(work + input_rows_at_, bundle.input, input_row_of_, recipe_.core,
+                                 address_of(zero_row));
   }
   if (output_rows && !output_row_of_.empty()) {
     route.output_rows =
-        fill_rows(work + output_rows_at_, bundle.output, output_row_of_, recipe_.core, nullptr);
+        fill_rows(work + output_rows_at_, bundle.output, output_row_of_, recipe_.core, 0);
   }
   if (bundle.input.far) {
-    route.ahead = make_lookahead(bundle, std::min(route.tile_lines, bundle.lines),
-                                 reinterpret_cast<std::byte**>(work + ahead_at_));
+    const Index lines = std::min(route.tile_lines, bundle.lines);
+    route.ahead =
+        make_lookahead(bundle.input, recipe_.input.components * real, lines,
+                       program_.butterflies() * ceil_div(lines, kernels_.lanes), work + ahead_at_);
   }
   return route;
-}
-
-Lookahead LaneMethod::make_lookahead(const Bundle& bundle, Index tile_lines,
-                                     std::byte** rows) const {
-  const Index element_bytes = recipe_.input.components * kernels_.real_bytes;
-  const bool across = side_by_side(bundle.input, element_bytes);
-  Index count = 0;
-  for (const Segment segment : bundle.input.segments) {
-    if (across) {
-      for (Index j = 0; j < segment.count; ++j) {
-        rows[count++] = segment.data + j * segment.element_stride;
-      }
-    } else if (segment.element_stride == element_bytes) {
-      const Index bytes = segment.count * element_bytes;
-      for (Index line = 0; line < tile_lines; ++line) {
-        for (Index at = 0; at < bytes && count < ahead_capacity_; at += stretch_bytes) {
-          rows[count++] = segment.data + line * segment.line_stride + at;
-        }
-      }
-    }
-  }
-  const Index butterflies = program_.butterflies() * ceil_div(tile_lines, kernels_.lanes);
-  return {.next = rows,
-          .end = rows + count,
-          .row_bytes = across ? tile_lines * element_bytes : stretch_bytes,
-          .rate = static_cast<int>(
-              ceil_div(count * Lookahead::row_cost, std::max<Index>(butterflies, 1)))};
 }
 
 // Streamed rows should start on cache lines. These many lines, a group or more, come before that.
@@ -165,7 +130,8 @@ void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/) con
     first += lines;
   }
   if (route.output_rows != nullptr && zero_element_) {
-    std::memset(route.output_rows[recipe_.core], 0, bundle.lines * 2 * kernels_.real_bytes);
+    std::memset(reinterpret_cast<void*>(route.output_rows[recipe_.core]), 0,
+                bundle.lines * 2 * kernels_.real_bytes);
   }
 }
 
@@ -184,15 +150,17 @@ Strip LaneMethod::strip_of(const Segment& segment, Index line, bool input) const
 void LaneMethod::run_tile(const Bundle& bundle, const Route& route, Index first,
                           Index lines) const {
   const Tile tile{route.work, program_.group_bytes(), ceil_div(lines, kernels_.lanes), lines};
-  const Index row_offset = first * 2 * kernels_.real_bytes;
+  const auto rows = [&](const Address* table) {
+    const Index element_bytes = 2 * kernels_.real_bytes;
+    return Rows{table, first * element_bytes, (first + lines - kernels_.lanes) * element_bytes,
+                2 * kernels_.cell_bytes()};
+  };
   const StoreMode mode{recipe_.scale, bundle.stream};
   Lookahead ahead = route.ahead;
-  ahead.offset = first + lines == bundle.lines
-                     ? bundle.next_input
-                     : (first + lines) * bundle.input.segments.front().line_stride;
+  ahead.offset = bundle.input_offset(first + lines);
 
   if (route.input_rows != nullptr) {
-    program_.bare_fft()->run_first(tile, {route.input_rows, row_offset}, ahead);
+    program_.bare_fft()->run_first(tile, rows(route.input_rows), ahead);
   } else {
     for (const Segment& segment : bundle.input.segments) {
       kernels_.gather(tile, strip_of(segment, first, true));
@@ -211,7 +179,7 @@ void LaneMethod::run_tile(const Bundle& bundle, const Route& route, Index first,
     }
   }
   if (route.output_rows != nullptr) {
-    program_.bare_fft()->run_last(tile, {route.output_rows, row_offset}, mode, ahead);
+    program_.bare_fft()->run_last(tile, rows(route.output_rows), mode, ahead);
   } else {
     for (const Segment& segment : bundle.output.segments) {
       kernels_.scatter(tile, strip_of(segment, first, false), mode);

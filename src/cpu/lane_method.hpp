@@ -23,15 +23,14 @@ class LaneMethod final : public LineMethod {
     std::byte* work;
     Index tile_lines;
     /// Tables for the ends of the FFT that work on memory, or null.
-    std::byte** input_rows = nullptr;
-    std::byte** output_rows = nullptr;
+    Address* input_rows = nullptr;
+    Address* output_rows = nullptr;
     /// For the first tile.
     Lookahead ahead{};
   };
 
   void list_rows();
   Route make_route(const Bundle& bundle, std::byte* work) const;
-  Lookahead make_lookahead(const Bundle& bundle, Index tile_lines, std::byte** rows) const;
   Index unaligned_lines(const Bundle& bundle) const;
   void run_tile(const Bundle& bundle, const Route& route, Index first, Index lines) const;
   Strip strip_of(const Segment& segment, Index line, bool input) const;
@@ -48,7 +47,6 @@ class LaneMethod final : public LineMethod {
   /// The groups that fit the L1 cache, and those of a tile that walks main memory in strides.
   Index near_groups_;
   Index far_groups_;
-  Index ahead_capacity_;
   /// The tile starts the work area. These parts follow.
   Index input_rows_at_;
   Index output_rows_at_;

@@ -8,13 +8,10 @@
 namespace weft::detail::cpu {
 namespace {
 
-void add_product(PairStep& step, CellPair cells, Root factor, bool conjugate_before = false,
-                 bool conjugate_after = false) {
-  const long double in = conjugate_before ? -1 : 1;
-  const long double out = conjugate_after ? -1 : 1;
+void add_product(PairStep& step, CellPair cells, Root factor, bool conjugate = false) {
   step.pairs.push_back(cells);
-  step.constants.push_back(Root(factor.real(), -in * factor.imag()));
-  step.constants.push_back(out * Root(factor.imag(), in * factor.real()));
+  step.constants.push_back(std::conj(factor));
+  step.constants.push_back((conjugate ? -1.0L : 1.0L) * Root(factor.imag(), factor.real()));
 }
 
 /// The FFT of the conjugate chirp, wrapped round to `padded` points, over that length.
@@ -114,8 +111,7 @@ PairStep LaneProgram::make_step(const Rotate& rotate, const Places& places, cons
   PairStep step = make_step(kernels_.mix);
   for (Index i = 0; i < rotate.count; ++i) {
     const Cell cell = places[rotate.first + i];
-    add_product(step, {cell, cell}, unit_root(rotate.angle[i], rotate.period),
-                rotate.conjugate_before, rotate.conjugate_after);
+    add_product(step, {cell, cell}, unit_root(rotate.angle[i], rotate.period), rotate.conjugate);
   }
   return step;
 }
@@ -132,6 +128,12 @@ PairStep LaneProgram::make_step(const Untangle&, const Places& places, const Rec
 void LaneProgram::add_steps(std::vector<PairStep>& steps, const std::vector<Fixup>& fixups,
                             const Places& places, const Recipe& recipe) const {
   for (const Fixup& fixup : fixups) {
+    if (std::holds_alternative<Untangle>(fixup) && recipe.inverse) {
+      steps.push_back(make_step(kernels_.zero));
+      steps.back().pairs = {{0, cell_of(places, 1)}, {0, cell_of(places, 2 * recipe.core + 1)}};
+    } else if (std::holds_alternative<Untangle>(fixup)) {
+      steps.push_back(make_step(CopyReals{2, {0}, {2 * recipe.core}}, places, recipe));
+    }
     steps.push_back(std::visit([&](auto& work) { return make_step(work, places, recipe); }, fixup));
   }
 }

@@ -26,8 +26,7 @@ void LaneTwiddle::fill(T* numbers, Index count, Index stride, Index first, Index
       const std::complex<double> root = roots_[angle];
       numbers[2 * i * lanes + lane] = static_cast<T>(root.real());
       numbers[(2 * i + 1) * lanes + lane] = static_cast<T>(inverse_ ? -root.imag() : root.imag());
-      angle += advance;
-      if (angle >= roots_.period()) angle -= roots_.period();
+      angle = roots_.sum(angle, advance);
     }
   }
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
 
+#include "cpu/core_fft.hpp"
 #include "schedule/stage.hpp"
 
 namespace weft::detail::cpu {
@@ -24,6 +26,16 @@ struct BundleSide {
   std::span<const Segment> segments;
   /// In main memory, as opposed to a cache.
   bool far = false;
+
+  /// Whether the same element of neighbouring lines lies side by side.
+  bool side_by_side(Index element_bytes) const {
+    return std::ranges::all_of(segments,
+                               [&](auto& part) { return part.line_stride == element_bytes; });
+  }
+  bool gapless(Index element_bytes) const {
+    return std::ranges::all_of(segments,
+                               [&](auto& part) { return part.element_stride == element_bytes; });
+  }
 };
 
 /// Evenly spaced lines to transform. A line of the output overlaps no other line of the input.
@@ -38,6 +50,11 @@ struct Bundle {
   /// The index of each line along the transform's `twiddle_axis`.
   Index twiddle_first = 0;
   Index twiddle_step = 0;
+
+  /// Bytes from the first line of the input to another, or to what follows the last.
+  Index input_offset(Index line) const {
+    return line < lines ? line * input.segments.front().line_stride : next_input;
+  }
 };
 
 /// One way of doing one `Transform`. Threads share it.
@@ -50,6 +67,8 @@ class LineMethod {
   virtual Index work_bytes(int threads) const = 0;
   /// Whether it can share a single line among threads.
   virtual bool threaded() const { return false; }
+  /// Its passes over main memory.
+  virtual int sweeps() const { return 1; }
   virtual std::string describe() const = 0;
 };
 
@@ -61,10 +80,15 @@ struct LineUse {
   Index lines = 0;
   /// Whether lines have no gaps, on both sides.
   bool contiguous = false;
+  /// Whether some line lies in more than one piece.
+  bool segmented = false;
   int variant = 0;
 };
 
 using MethodMaker = std::unique_ptr<LineMethod> (*)(const LineUse& use);
+
+/// Takes one line after another, each without gaps, through an FFT from `make_core`.
+std::unique_ptr<LineMethod> make_whole_line_method(const LineUse& use, CoreMaker make_core);
 
 /// The best of Weft's own methods.
 std::unique_ptr<LineMethod> make_own_method(const LineUse& use);

@@ -1,8 +1,45 @@
+#include <cmath>
+
 #include "cpu/lane_method.hpp"
+#include "cpu/radices.hpp"
 
 namespace weft::detail::cpu {
+namespace {
+
+/// Whether a group of this length fits a cache. Bluestein's algorithm takes four times the room.
+bool fits_lanes(Index length) { return length <= (is_smooth(length) ? 1 << 14 : 1 << 12); }
+
+/// The largest factor up to the square root.
+Index balanced_factor(Index length) {
+  auto factor = static_cast<Index>(std::sqrt(length));
+  while (length % factor != 0) --factor;
+  return factor;
+}
+
+}  // namespace
+
+std::unique_ptr<CoreFft> make_own_fft(const CoreSpec& spec) {
+  const Kernels& kernels = kernels_for(spec.precision);
+  if (can_deal(spec.length, kernels)) return make_dealt_fft(spec);
+  const Index rows = balanced_factor(spec.length);
+  if (is_smooth(spec.length) || (rows >= kernels.lanes && fits_lanes(spec.length / rows))) {
+    return make_four_step_fft(spec, rows);
+  }
+  return make_chirp_fft(spec);
+}
 
 std::unique_ptr<LineMethod> make_own_method(const LineUse& use) {
+  const Kernels& kernels = kernels_for(use.precision);
+  const Transform& transform = use.transform;
+  const Index core = make_recipe(transform).core;
+  const bool dealt = can_deal(core, kernels);
+  const bool lanes_idle = 2 * use.lines <= kernels.lanes && (dealt || core >= 256);
+  const bool plain =
+      transform.kind == Kind::fft || (transform.kind == Kind::rfft && transform.length % 2 == 0);
+  if (!fits_lanes(core) || lanes_idle ||
+      (dealt && plain && use.contiguous && transform.twiddle_axis < 0)) {
+    return make_whole_line_method(use, make_own_fft);
+  }
   return std::make_unique<LaneMethod>(use);
 }
 

@@ -57,6 +57,8 @@ class Pass {
   virtual void run(const Block& block, const Box& part, std::byte* work, int threads) const = 0;
   virtual Index work_bytes(int /*threads*/) const { return 0; }
   virtual bool threaded() const { return false; }
+  /// Its passes over main memory.
+  virtual int sweeps() const { return 1; }
   virtual std::string describe() const = 0;
 };
 

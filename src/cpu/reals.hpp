@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <cstring>
 #include <vector>
 
 #include "weft/element.hpp"
@@ -17,28 +18,31 @@ decltype(auto) with_real(ElementType precision, Function&& function) {
 /// Constants for a kernel, in a precision that is chosen at run time.
 class Reals {
  public:
-  explicit Reals(ElementType precision) : single_(precision == ElementType::float32) {}
+  explicit Reals(ElementType precision) : precision_(precision) {}
 
   void push_back(long double value) {
-    if (single_) {
-      floats_.push_back(static_cast<float>(value));
-    } else {
-      doubles_.push_back(static_cast<double>(value));
-    }
+    with_real(precision_, [&]<class T>(T) {
+      if (bytes_ % sizeof(CacheLine) == 0) lines_.emplace_back();
+      const auto rounded = static_cast<T>(value);
+      std::memcpy(&lines_.back().bytes[bytes_ % sizeof(CacheLine)], &rounded, sizeof(T));
+      bytes_ += sizeof(T);
+    });
   }
   void push_back(std::complex<long double> value) {
     push_back(value.real());
     push_back(value.imag());
   }
 
-  const void* data() const {
-    return single_ ? static_cast<const void*>(floats_.data()) : doubles_.data();
-  }
+  const void* data() const { return lines_.data(); }
 
  private:
-  bool single_;
-  std::vector<float> floats_;
-  std::vector<double> doubles_;
+  struct alignas(64) CacheLine {
+    std::byte bytes[64];
+  };
+
+  ElementType precision_;
+  std::size_t bytes_ = 0;
+  std::vector<CacheLine> lines_;
 };
 
 }  // namespace weft::detail::cpu

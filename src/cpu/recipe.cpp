@@ -37,7 +37,7 @@ Recipe real_recipe(const Transform& transform) {
   const Index nyquist = transform.modes == transform.length && transform.length % 2 == 0 ? 1 : 0;
   const Index inner = 2 * ((transform.modes - 1) / 2);
   std::vector<Link> spectral{{2 + inner + 2 * nyquist}};
-  if (inverse) spectral = {{1}, {inner + nyquist, {2}, {2}}};
+  if (inverse && transform.length % 2 == 1) spectral = {{1}, {inner, {2}, {2}}};
   set_sides(recipe, transform.direction, {{transform.length, {}, samples}}, spectral);
   return recipe;
 }
@@ -75,7 +75,6 @@ Progression add_real_fft(Recipe& recipe, Index length, bool inverse) {
     recipe.before.emplace_back(Untangle{});
     recipe.scale *= 2;
   } else {
-    recipe.after.emplace_back(CopyReals{2, {0}, {length}});
     recipe.after.emplace_back(Untangle{});
   }
   return {0, 1};

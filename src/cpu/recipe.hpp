@@ -33,19 +33,20 @@ struct CopyReals {
   long double factor = 1;
 };
 
-/// Multiplies complex number `first + i` by `unit_root(angle[i], period)`.
+/// Multiplies complex number `first + i` by `unit_root(angle[i], period)`, and may then conjugate
+/// it.
 struct Rotate {
   Index first = 0;
   Index count = 0;
   Progression angle;
   Index period = 1;
-  bool conjugate_before = false;
-  bool conjugate_after = false;
+  bool conjugate = false;
 };
 
 /// Between the spectrum of 2h reals and that of the same data as h complex numbers. With
 /// w = unit_root(k, 2h), d = (1 - iw) / 2 (conjugated for an inverse) and t = d (a - conj b), it
-/// turns numbers a = k and b = h - k into conj b + t and conj(a - t).
+/// turns numbers a = k and b = h - k into conj b + t and conj(a - t). Forward, it first copies
+/// number 0 to h. An inverse takes those two as real.
 struct Untangle {};
 
 /// d, from w.
@@ -84,7 +85,7 @@ struct Recipe {
 Recipe make_recipe(const Transform& transform);
 
 /// Adds the FFT of `length` reals, or its inverse, and tells where those lie. Mode k is complex
-/// number k. The inverse needs zeros where a Hermitian spectrum has them.
+/// number k. For an odd length, the inverse needs a real mode 0.
 Progression add_real_fft(Recipe& recipe, Index length, bool inverse);
 
 /// The cosine and sine kinds, at their full length.

@@ -52,7 +52,7 @@ Recipe sine_1(Index n) {
 Recipe type_2(Index n, bool sine, bool orthogonal) {
   Recipe recipe{.scale = 2};
   recipe.loads = even_then_odd(n, add_real_fft(recipe, n, false));
-  recipe.after.emplace_back(Rotate{1, (n - 1) / 2, {1, 1}, 4 * n, false, true});
+  recipe.after.emplace_back(Rotate{1, (n - 1) / 2, {1, 1}, 4 * n, true});
   if (n % 2 == 0) recipe.after.emplace_back(weigh(n, 1 / root_two));
   if (orthogonal) recipe.after.emplace_back(weigh(0, 1 / root_two));
   recipe.stores = folded(n);
@@ -65,7 +65,7 @@ Recipe type_2(Index n, bool sine, bool orthogonal) {
 
 Recipe type_3(Index n, bool sine, bool orthogonal) {
   Recipe recipe{.loads = folded(n)};
-  recipe.before.emplace_back(Rotate{1, (n - 1) / 2, {-1, -1}, 4 * n, true, false});
+  recipe.before.emplace_back(Rotate{1, (n - 1) / 2, {1, 1}, 4 * n, true});
   if (n % 2 == 0) recipe.before.emplace_back(weigh(n, root_two));
   if (orthogonal) recipe.before.emplace_back(weigh(0, root_two));
   recipe.stores = even_then_odd(n, add_real_fft(recipe, n, true));
@@ -83,7 +83,7 @@ Recipe type_4(Index n, bool sine) {
     recipe.size = recipe.core = n / 2;
     recipe.loads = recipe.stores = {{n / 2, {0, 2}, {0, 2}}, {n / 2, {n - 1, -2}, {1, 2}}};
     recipe.before = {Rotate{0, n / 2, {1, 4}, 8 * n}};
-    recipe.after = {Rotate{0, n / 2, {0, 1}, 2 * n, false, !sine}};
+    recipe.after = {Rotate{0, n / 2, {0, 1}, 2 * n, !sine}};
   } else {
     recipe.size = recipe.core = n;
     recipe.loads = even_then_odd(n, {0, 2});

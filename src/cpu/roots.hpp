@@ -31,6 +31,9 @@ class RootTable {
     return coarse + times(coarse, fine_[step & ((Index{1} << shift_) - 1)]);
   }
 
+  /// `a + b` modulo the period, for terms below it.
+  Index sum(Index a, Index b) const { return a + b < period_ ? a + b : a + b - period_; }
+
   /// `a * b` modulo the period, for factors that are not negative.
   Index product(Index a, Index b) const {
     __extension__ using Wide = unsigned __int128;

@@ -8,6 +8,8 @@ namespace weft::detail::cpu {
 struct Shapes {
   /// A tile that stays in the L1 cache.
   Index near_tile_bytes = 12 << 10;
+  /// Whole lines that go through each step together.
+  Index line_batch_bytes = 4 << 10;
   /// A tile that walks main memory in strides takes this much of each row, if it then still fits.
   Index row_bytes = 256;
   Index far_tile_bytes = 1200 << 10;

@@ -53,6 +53,14 @@ class StageRunner final : public Runner {
 
   std::size_t scratch_bytes() const override { return thread_bytes_ * (shared_ ? 1 : threads_); }
 
+  int sweeps() const override {
+    // A block that fits no cache makes each pass a sweep.
+    const bool spills = std::max(buffer_bytes_[0], buffer_bytes_[1]) > 2 * plane_bytes;
+    int count = 1;
+    for (const Entry& entry : passes_) count += entry.pass->sweeps() - 1;
+    return count + (spills ? static_cast<int>(passes_.size()) - 1 : 0);
+  }
+
   std::string describe() const override {
     std::string text;
     for (const Entry& entry : passes_) text += (text.empty() ? "" : ", ") + entry.pass->describe();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "weft/indices.hpp"
 
 namespace weft::detail::cpu {
@@ -19,6 +21,16 @@ void for_each_task(int threads, Index count, const Function& function) {
         (*static_cast<const Function*>(context))(task, thread);
       },
       &function);
+}
+
+/// Calls `function(first, count)` for ranges that cover `total` items of a few bytes each.
+template <class Function>
+void for_each_range(int threads, Index total, const Function& function) {
+  constexpr Index range = 1 << 14;
+  if (threads == 1 || total <= range) return function(Index{0}, total);
+  for_each_task(threads, (total + range - 1) / range, [&](Index task, int) {
+    function(task * range, std::min(range, total - task * range));
+  });
 }
 
 /// As many of `threads` as are worth waking for this much data.

@@ -27,6 +27,7 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
           std::min(typical.upper[axis], typical.lower[axis] + block_extents[axis]);
     }
     use.lines = std::max(use.lines, make_loops(lines, typical).extents[0]);
+    use.segmented |= lines.strands.size() > 2;
     for (const Strand& strand : lines.strands) {
       use.contiguous &= strand.strides[transform_.axis] == strand.side->element_bytes();
     }

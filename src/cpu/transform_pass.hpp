@@ -8,7 +8,7 @@ namespace weft::detail::cpu {
 /// Walks the lines of a block in bundles, and hands those to a `LineMethod`.
 class TransformPass final : public Pass {
  public:
-  /// `block_extents` are those of the largest block. `use` needs no `lines` or `contiguous`.
+  /// `block_extents` are those of the largest block. It fills in what `use` says of the lines.
   TransformPass(LineUse use, Side input, Side output, const Indices& block_extents,
                 MethodMaker make_method);
 
@@ -17,6 +17,7 @@ class TransformPass final : public Pass {
     return segment_bytes_ + method_->work_bytes(threads);
   }
   bool threaded() const override { return method_->threaded(); }
+  int sweeps() const override { return method_->sweeps(); }
   std::string describe() const override;
 
  private:

@@ -1,6 +1,7 @@
 #include "engine/engine.hpp"
 
 #include "cpu/runners.hpp"
+#include "engine/cpu_libraries.hpp"
 
 namespace weft::detail {
 namespace {
@@ -12,12 +13,21 @@ std::unique_ptr<Runner> make_host_runner(const Stage& stage, const RunnerSetting
   return cpu::make_runner(stage, settings, Maker);
 }
 
+template <cpu::CoreMaker Maker>
+std::unique_ptr<cpu::LineMethod> make_method_around(const cpu::LineUse& use) {
+  return cpu::make_whole_line_method(use, Maker);
+}
+
 }  // namespace
 
 std::span<const EngineEntry> engines() {
   static const EngineEntry table[] = {
       {Engine::weft, Device::cpu, no_obstacle, cpu::accepts,
        make_host_runner<cpu::make_own_method>},
+      {Engine::fftw, Device::cpu, fftw_obstacle, cpu::accepts,
+       make_host_runner<make_method_around<make_fftw_fft>>},
+      {Engine::mkl, Device::cpu, mkl_obstacle, cpu::accepts,
+       make_host_runner<make_method_around<make_mkl_fft>>},
   };
   return table;
 }

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <numbers>
+#include <set>
+
 #include "cpu/rig.hpp"
 #include "geometry/fail.hpp"
 
@@ -62,7 +65,68 @@ Transform random_transform(Rig& rig, int axis, ElementType type, Index longest) 
   return transform;
 }
 
+/// Result k of a line that is zero except at the `spikes`.
+Exact sparse_result(const Transform& transform, const Field& line, const std::set<Index>& spikes,
+                    Index k) {
+  const Index n = transform.length;
+  const bool forward = transform.direction == Direction::forward;
+  const auto root = [](Index step, Index period) {
+    return std::polar(1.0L, -2 * std::numbers::pi_v<long double> * (step % period) / period);
+  };
+  Exact sum = 0;
+  for (const Index j : spikes) {
+    const Exact x = line.values[j];
+    if (transform.kind == Kind::dct2) {
+      sum += 2.0L * x * root((2 * j + 1) * k, 4 * n).real();
+    } else if (forward) {
+      sum += x * root(j * k, n);
+    } else if (transform.kind == Kind::fft) {
+      sum += x * std::conj(root(j * k, n));
+    } else {
+      sum += (j == 0 || 2 * j == n ? 1 : 2) * (x * std::conj(root(j * k, n))).real();
+    }
+  }
+  return sum;
+}
+
+void check_long_line(Rig& rig, const Transform& transform, ElementType real) {
+  const Box box = Box::of_shape({1, input_count(transform)});
+  const bool complex = needs_complex(transform);
+  Field line{box.extents(), std::vector<Exact>(box.count())};
+  std::set<Index> spikes{0, box.count() - 1};
+  while (spikes.size() < 40) spikes.insert(rig.below(box.count()));
+  for (const Index j : spikes)
+    line.values[j] = Exact(rig.below(99) - 49, complex ? rig.below(9) : 0);
+  Stage stage = transform_stage(box, complex ? complex_type(real) : real, {transform});
+  stage.sources = rig.tiling(box, stage.element, static_cast<int>(rig.below(3)));
+  stage.destinations = {rig.scattered(stage.steps[0].box, stage.steps[0].element)};
+  const Field results = rig.run(stage, line);
+  const Index count = std::ssize(results.values);
+  Field found;
+  Field expected;
+  for (Index sample = 0; sample < 200; ++sample) {
+    const Index k = sample < 3 ? sample * (count - 1) / 2 : rig.below(count);
+    found.values.push_back(results.values[k]);
+    expected.values.push_back(sparse_result(transform, line, spikes, k));
+  }
+  EXPECT_LE(relative_error(found, expected), error_bound(real, transform.length)) << detail::concat(
+      transform.direction, " ", transform.kind, " of ", transform.length, ", ", real);
+}
+
 }  // namespace
+
+void check_long_lines(Engine engine, const Indices& lengths) {
+  for (const Index length : lengths) {
+    for (int choice = 0; choice < 5; ++choice) {
+      Rig rig(length + choice);
+      rig.engine = engine;
+      rig.settings.threads = 1 + static_cast<int>(rig.below(3));
+      const Kind kind = choice < 2 ? Kind::fft : choice < 4 ? Kind::rfft : Kind::dct2;
+      check_long_line(rig, whole_transform(1, kind, static_cast<Direction>(choice % 2), length),
+                      static_cast<ElementType>(rig.below(2)));
+    }
+  }
+}
 
 void check_every_kind(Engine engine) {
   for (const Kind kind : kinds) {

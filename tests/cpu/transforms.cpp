@@ -56,6 +56,14 @@ TEST(Stages, RandomTransformsOnRandomPieces) {
   on_every_target([] { check_random_stages(Engine::weft, 250); });
 }
 
+TEST(Stages, LongLines) {
+  on_every_target([] {
+    check_long_lines(Engine::weft, {521, 1001, 1024, 2 * 1031, 17 * 256, 6000});
+  });
+  check_long_lines(Engine::weft,
+                   {1 << 15, 3 * 3 * 3 * 5 * 5 * 7 * 11, 131 * 1021, 1 << 19, 2 * 140'009});
+}
+
 TEST(Stages, InPlace) {
   for (const Direction direction : directions) {
     const Box box = Box::of_shape({2, 48, 37});

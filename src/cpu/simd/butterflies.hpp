@@ -35,20 +35,24 @@ struct TwiddledLegs {
 
 template <class T>
 struct RowSource {
-  Rows at;
+  const Address* rows;
+  Index offset;
 
-  HWY_INLINE Complex<T> get(int leg) const { return load_elements<T>(at.rows[leg] + at.offset); }
+  HWY_INLINE Complex<T> get(int leg) const {
+    return load_elements<T>(pointer_to(rows[leg] + offset));
+  }
 };
 
 template <class T>
 struct RowSink {
-  Rows at;
+  const Address* rows;
+  Index offset;
   Vector<T> scale;
   std::uintptr_t mask;
 
   HWY_INLINE void put(int leg, Complex<T> value) const {
-    std::byte* row = at.rows[leg];
-    if (HWY_LIKELY(row != nullptr)) store_elements(scaled(value, scale), row + at.offset, mask);
+    const Address row = rows[leg];
+    if (HWY_LIKELY(row != 0)) store_elements(scaled(value, scale), pointer_to(row + offset), mask);
   }
 };
 
@@ -85,9 +89,9 @@ void butterflies_from_rows(const Tile& given_tile, const Butterflies& given, Row
   for (Index j = 0; j < level.per_block; ++j, rows.rows += Radix, twiddles += 2 * (Radix - 1)) {
     std::byte* first = tile.data + level.cells[j];
     for (Index group = 0; group < tile.groups; ++group, first += tile.group_bytes) {
-      const Index offset = rows.offset + first_line<T>(tile, group) * 2 * Index{sizeof(T)};
+      const Index offset = std::min(rows.offset + group * rows.group_stride, rows.last_offset);
       look_ahead(ahead);
-      dft<Radix, T>(RowSource<T>{{rows.rows, offset}},
+      dft<Radix, T>(RowSource<T>{rows.rows, offset},
                     TwiddledLegs<T>{{first, level.leg_bytes}, twiddles});
     }
   }
@@ -103,10 +107,10 @@ void butterflies_to_rows(const Tile& given_tile, const Butterflies& given, Rows 
   for (Index block = 0; block < level.blocks; ++block, rows.rows += Radix) {
     std::byte* first = tile.data + level.cells[block];
     for (Index group = 0; group < tile.groups; ++group, first += tile.group_bytes) {
-      const Index offset = rows.offset + first_line<T>(tile, group) * 2 * Index{sizeof(T)};
+      const Index offset = std::min(rows.offset + group * rows.group_stride, rows.last_offset);
       look_ahead(ahead);
       dft<Radix, T>(Legs<T>{first, 2 * vector_bytes<T>},
-                    RowSink<T>{{rows.rows, offset}, scale, mask});
+                    RowSink<T>{rows.rows, offset, scale, mask});
     }
   }
 }

@@ -173,6 +173,8 @@ HWY_INLINE Index first_line(const Tile& tile, Index group) {
   return std::min(group * lanes<T>, tile.lines - lanes<T>);
 }
 
+HWY_INLINE std::byte* pointer_to(Address address) { return reinterpret_cast<std::byte*>(address); }
+
 HWY_INLINE void look_ahead(Lookahead& ahead) {
   for (ahead.credit += ahead.rate; ahead.credit >= Lookahead::row_cost;
        ahead.credit -= Lookahead::row_cost) {
@@ -180,7 +182,7 @@ HWY_INLINE void look_ahead(Lookahead& ahead) {
       ahead.rate = ahead.credit = 0;
       return;
     }
-    const std::byte* row = *ahead.next++ + ahead.offset;
+    const std::byte* row = pointer_to(*ahead.next++ + ahead.offset);
     for (Index at = 0; at < ahead.row_bytes; at += cache_line) __builtin_prefetch(row + at, 0, 2);
   }
 }

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "cpu/kernels.hpp"
+
+namespace weft::detail::cpu {
+
+struct CoreSpec {
+  Index length = 0;
+  bool inverse = false;
+  /// Multiplies every result.
+  double scale = 1;
+  ElementType precision = ElementType::float64;
+  int variant = 0;
+
+  Index element_bytes() const { return precision == ElementType::float32 ? 8 : 16; }
+  Index line_bytes() const { return length * element_bytes(); }
+};
+
+/// Lines without gaps. A line of `to` is either its own line of `from`, or apart from all of them.
+struct CoreLines {
+  const std::byte* from;
+  std::byte* to;
+  Index count = 1;
+  Index from_stride = 0;
+  Index to_stride = 0;
+  /// The results may be written past the caches.
+  bool stream = false;
+};
+
+/// A plain complex FFT: the part of a transform that an outside engine can supply.
+class CoreFft {
+ public:
+  virtual ~CoreFft() = default;
+
+  /// `work` is aligned to a cache line. `threads` is 1 unless it is `threaded`.
+  virtual void run(const CoreLines& lines, std::byte* work, int threads,
+                   Lookahead& ahead) const = 0;
+  virtual Index work_bytes(Index lines, int threads) const = 0;
+  virtual bool threaded() const { return false; }
+  /// How often it serves the `Lookahead` during one line.
+  virtual Index butterflies() const { return 0; }
+  /// Its passes over a line that fits no cache.
+  virtual int sweeps() const { return 1; }
+  virtual std::string describe() const = 0;
+};
+
+using CoreMaker = std::unique_ptr<CoreFft> (*)(const CoreSpec& spec);
+
+/// Deals one line out to the SIMD lanes.
+bool can_deal(Index length, const Kernels& kernels);
+std::unique_ptr<CoreFft> make_dealt_fft(const CoreSpec& spec);
+
+/// Treats a line as a matrix with this many rows, and transforms its columns and then its rows.
+std::unique_ptr<CoreFft> make_four_step_fft(const CoreSpec& spec, Index rows);
+
+/// Bluestein's algorithm, for any length.
+std::unique_ptr<CoreFft> make_chirp_fft(const CoreSpec& spec);
+
+/// The best of those three.
+std::unique_ptr<CoreFft> make_own_fft(const CoreSpec& spec);
+
+}  // namespace weft::detail::cpu
