@@ -1,0 +1,12 @@
+#pragma once
+
+#include "weft/indices.hpp"
+#include "world.hpp"
+
+namespace weft::command {
+
+/// Collective. Refuses a job on `shape` if the `bytes` of a node's ranks exceed its free memory.
+/// Linux would grant them, and kill the job when it touches the pages.
+void require_memory(const World& world, const Indices& shape, double bytes);
+
+}  // namespace weft::command

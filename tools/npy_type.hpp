@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "weft/element.hpp"
+#include "weft/indices.hpp"
+
+namespace weft::command {
+
+/// The type of a .npy file's values.
+struct NpyType {
+  /// NumPy's letter: 'b', 'i', 'u', 'f' or 'c'.
+  char family = 'f';
+  int bytes = 8;
+  /// In the other byte order than this machine's.
+  bool swapped = false;
+
+  /// From a header's `descr`, such as "<f8". Refuses what is not a number that Weft can hold.
+  static NpyType parse(std::string_view descr);
+  static NpyType of(ElementType type);
+
+  std::string descr() const;
+  bool is_complex() const { return family == 'c'; }
+  /// Whether NumPy transforms it in single precision.
+  bool is_single() const { return family == 'f' ? bytes <= 4 : is_complex() && bytes == 8; }
+
+  /// Turns `count` adjacent values of a file into elements that lie `stride` apart.
+  using Converter = void (*)(const std::byte* from, bool swapped, Index count, void* to,
+                             Index stride);
+  /// `target` has the precision that `is_single` tells, and is complex if the file is.
+  Converter converter(ElementType target) const;
+};
+
+}  // namespace weft::command
