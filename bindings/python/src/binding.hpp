@@ -1,0 +1,53 @@
+#pragma once
+
+// weft._core, which only the typed package around it calls. Arrays cross as addresses, and
+// communicators as Fortran handles.
+
+#include <mpi.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "weft/options.hpp"
+
+namespace weft::python {
+
+namespace nb = nanobind;
+
+using Address = std::uintptr_t;
+using CommHandle = std::int64_t;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+inline void* to_pointer(Address address) { return reinterpret_cast<void*>(address); }
+inline Address to_address(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+/// No Fortran handle: it stands for this process alone, for which MPI need not be initialised.
+inline constexpr CommHandle alone = CommHandle{1} << 40;
+
+inline MPI_Comm to_comm(CommHandle handle) {
+  return handle == alone ? MPI_COMM_SELF : MPI_Comm_f2c(static_cast<MPI_Fint>(handle));
+}
+
+/// Each reads the plain form that weft._options gives to the Python type of the same name.
+Options read_options(nb::handle value);
+ExchangeOptions read_exchange_options(nb::handle value);
+std::vector<Operation> read_operations(nb::handle value);
+Placement read_placement(nb::handle value);
+Layout read_layout(nb::handle value);
+Box read_box(nb::handle value);
+Element read_element(nb::handle value);
+Indices read_indices(nb::handle value);
+
+nb::tuple to_python(const Indices& values);
+nb::tuple to_python(const Box& box);
+nb::tuple to_python(const Layout& layout);
+
+void bind_plans(nb::module_& module);
+void bind_exchanges(nb::module_& module);
+void bind_devices(nb::module_& module);
+
+}  // namespace weft::python

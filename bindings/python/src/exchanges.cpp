@@ -1,0 +1,119 @@
+#include <nanobind/stl/tuple.h>
+
+#include <stdexcept>
+
+#include "fields.hpp"
+#include "weft/redistribution.hpp"
+#include "weft/sparse.hpp"
+
+namespace weft::python {
+namespace {
+
+using Messages = std::vector<std::tuple<int, Address, std::size_t>>;
+
+Outbox make_outbox(std::size_t element_bytes, const Messages& messages) {
+  Outbox outbox(element_bytes);
+  for (const auto& [destination, data, count] : messages) {
+    outbox.add(destination, to_pointer(data), count);
+  }
+  return outbox;
+}
+
+/// Asks Python for memory, from code that runs without the GIL.
+template <class... Arguments>
+void* ask_for_room(nb::handle function, const Arguments&... arguments) {
+  const nb::gil_scoped_acquire gil;
+  try {
+    return read_value<void*>(function(arguments...));
+  } catch (const nb::python_error& error) {
+    throw std::runtime_error(error.what());
+  }
+}
+
+/// An array with a layout of its own, from (address, layout, element).
+struct Part {
+  explicit Part(nb::handle value) : layout(read_layout(value[1])) {
+    buffer.data = read_value<void*>(value[0]);
+    buffer.element = read_element(value[2]);
+    buffer.layout = &layout;
+  }
+  Part(const Part&) = delete;
+  Part& operator=(const Part&) = delete;
+
+  Layout layout;
+  Buffer buffer;
+};
+
+void bind_sparse(nb::module_& module) {
+  nb::class_<Outbox>(module, "Outbox")
+      .def("__init__",
+           [](Outbox* outbox, std::size_t element_bytes, const Messages& messages) {
+             new (outbox) Outbox(make_outbox(element_bytes, messages));
+           })
+      .def("note_fault", &Outbox::note_fault)
+      .def("use_datatype",
+           [](Outbox& outbox, MPI_Fint datatype) { outbox.use_datatype(MPI_Type_f2c(datatype)); });
+
+  nb::class_<SparseAlltoall>(module, "SparseAlltoall")
+      .def(
+          "__init__",
+          [](SparseAlltoall* sparse, CommHandle comm, int algorithm) {
+            new (sparse) SparseAlltoall(to_comm(comm), static_cast<SparseAlgorithm>(algorithm));
+          },
+          WithoutGil())
+      .def("exchange_all",
+           [](SparseAlltoall& sparse, const Outbox& outbox, nb::handle reserve) {
+             const nb::gil_scoped_release without_gil;
+             return sparse.exchange_all(
+                 outbox, [&](std::size_t count) { return ask_for_room(reserve, count); });
+           })
+      .def("exchange_each",
+           [](SparseAlltoall& sparse, const Outbox& outbox, nb::handle place) {
+             const nb::gil_scoped_release without_gil;
+             return sparse.exchange_each(outbox, [&](int source, std::size_t count) {
+               return ask_for_room(place, source, count);
+             });
+           })
+      .def(
+          "exchange_into",
+          [](SparseAlltoall& sparse, const Outbox& outbox, Address data, std::size_t capacity) {
+            return sparse.exchange_into(outbox, to_pointer(data), capacity);
+          },
+          WithoutGil())
+      .def("arrivals", [](const SparseAlltoall& sparse) {
+        nb::list arrivals;
+        for (const Arrival& arrival : sparse.arrivals()) {
+          arrivals.append(nb::make_tuple(arrival.source, arrival.count));
+        }
+        return arrivals;
+      });
+}
+
+}  // namespace
+
+void bind_exchanges(nb::module_& module) {
+  bind_sparse(module);
+  module.def("split_box", [](nb::handle shape, nb::handle grid, int rank) {
+    return to_python(split_box(read_indices(shape), read_indices(grid), rank));
+  });
+  module.def("pencil", [](nb::handle shape, nb::handle grid, int axis, int rank, bool contiguous) {
+    const Placement part = pencil(read_indices(shape), read_indices(grid), axis, rank, contiguous);
+    return nb::make_tuple(to_python(part.box.value_or(Box{})), to_python(part.order));
+  });
+  module.def("copy_array", [](CommHandle comm, nb::handle source, nb::handle destination) {
+    const Part from(source);
+    const Part to(destination);
+    const nb::gil_scoped_release without_gil;
+    copy_array(to_comm(comm), from.buffer, to.buffer);
+  });
+  module.def("gather", [](CommHandle comm, nb::handle source, int root, nb::handle reserve) {
+    const Part from(source);
+    const nb::gil_scoped_release without_gil;
+    gather_array(to_comm(comm), from.buffer, root, [&](const Layout& whole) {
+      const nb::gil_scoped_acquire gil;
+      return ask_for_room(reserve, to_python(whole));
+    });
+  });
+}
+
+}  // namespace weft::python

@@ -1,0 +1,34 @@
+#include "binding.hpp"
+#include "weft/error.hpp"
+
+namespace weft::python {
+namespace {
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const nb::object types = nb::module_::import_("weft._errors").attr("BY_CODE");
+    PyErr_SetString(types[nb::int_(static_cast<int>(error.code()))].ptr(), error.what());
+  }
+}
+
+}  // namespace
+}  // namespace weft::python
+
+NB_MODULE(_core, module) {
+  using namespace weft::python;
+  // A plan in a global variable or a cache is no leak.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate_error);
+  module.attr("version") = WEFT_VERSION;
+  module.attr("alone") = alone;
+#ifdef OPEN_MPI
+  module.attr("open_mpi") = true;
+#else
+  module.attr("open_mpi") = false;
+#endif
+  bind_plans(module);
+  bind_exchanges(module);
+  bind_devices(module);
+}

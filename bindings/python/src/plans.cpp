@@ -1,0 +1,175 @@
+#include <new>
+
+#include "fields.hpp"
+#include "weft/convolution.hpp"
+#include "weft/halo.hpp"
+#include "weft/plan.hpp"
+#include "weft/redistribution.hpp"
+
+namespace weft::python {
+namespace {
+
+/// An array that the package has checked: its address, a list of those, or the text of a fault.
+class Argument {
+ public:
+  explicit Argument(nb::handle value) {
+    if (nb::isinstance<nb::str>(value)) {
+      buffer_.fault = nb::borrow<nb::str>(value).c_str();
+    } else if (nb::isinstance<nb::list>(value)) {
+      for (const nb::handle entry : value) entries_.emplace_back(read_value<void*>(entry));
+      buffer_.entries = entries_;
+    } else {
+      buffer_.data = read_value<void*>(value);
+    }
+  }
+
+  const Buffer& buffer() const { return buffer_; }
+
+ private:
+  std::vector<Buffer> entries_;
+  Buffer buffer_;
+};
+
+/// Every call has one form: (source, destination, stream, user data, whether to time stages).
+template <class Job, class Method>
+auto call_of(Method method) {
+  return [method](Job& job, nb::handle source, nb::handle destination, Address stream,
+                  Address user_data, bool time_stages) {
+    const Argument from(source);
+    const Argument to(destination);
+    const nb::gil_scoped_release without_gil;
+    std::invoke(method, job, from.buffer(), to.buffer(),
+                Call{to_pointer(stream), to_pointer(user_data), time_stages});
+  };
+}
+
+auto halo_call(void (Halo::*method)(const Buffer&, const Call&)) {
+  return call_of<Halo>([method](Halo& halo, const Buffer&, const Buffer& data, const Call& call) {
+    (halo.*method)(data, call);
+  });
+}
+
+auto start_call(Direction direction) {
+  return call_of<Redistribution>(
+      [direction](Redistribution& plan, const Buffer& from, const Buffer& to, const Call& call) {
+        plan.start(direction, from, to, call);
+      });
+}
+
+template <class Job, class... Arguments>
+void construct(Job* job, CommHandle comm, const Arguments&... arguments) {
+  const nb::gil_scoped_release without_gil;
+  new (job) Job(to_comm(comm), arguments...);
+}
+
+nb::tuple describe_side(const Layout& layout, const Indices& shape, Element element) {
+  return nb::make_tuple(to_python(layout), to_python(shape), name_of(element.type), element.bytes);
+}
+
+nb::tuple describe_report(const Report& report) {
+  return nb::make_tuple(report.json(), report.text());
+}
+
+void bind_base(nb::module_& module) {
+  nb::class_<Workspace>(module, "Workspace")
+      .def("__init__",
+           [](Workspace* workspace, CommHandle comm, std::size_t bytes, const std::string& device,
+              const std::string& transport) {
+             construct(workspace, comm, bytes, parse<Device>(device), parse<Transport>(transport));
+           })
+      .def_static("wrap",
+                  [](Address data, std::size_t bytes, const std::string& device) {
+                    return Workspace::wrap(to_pointer(data), bytes, parse<Device>(device));
+                  })
+      .def("nbytes", &Workspace::bytes);
+
+  nb::class_<PlanBase>(module, "PlanBase")
+      .def("input",
+           [](const PlanBase& plan) {
+             return describe_side(plan.input_layout(), plan.input_shape(), plan.input_element());
+           })
+      .def("output",
+           [](const PlanBase& plan) {
+             return describe_side(plan.output_layout(), plan.output_shape(), plan.output_element());
+           })
+      .def("in_place", &PlanBase::in_place)
+      .def("in_place_bytes", &PlanBase::in_place_bytes)
+      .def("device", [](const PlanBase& plan) { return name_of(plan.device()); })
+      .def("workspace_bytes", &PlanBase::workspace_bytes)
+      .def("buffer_workspace_bytes", &PlanBase::buffer_workspace_bytes)
+      .def("workspace", &PlanBase::workspace)
+      .def("set_workspace", &PlanBase::set_workspace, WithoutGil())
+      .def("report", [](const PlanBase& plan) { return describe_report(plan.report()); });
+}
+
+void bind_transforms(nb::module_& module) {
+  nb::class_<Plan, PlanBase>(module, "Plan")
+      .def("__init__",
+           [](Plan* plan, CommHandle comm, nb::handle shape, nb::handle element,
+              nb::handle options) {
+             construct(plan, comm, read_indices(shape), read_element(element).type,
+                       read_options(options));
+           })
+      .def("forward", call_of<Plan>(&Plan::forward))
+      .def("backward", call_of<Plan>(&Plan::backward))
+      .def("kind", [](const Plan& plan, int axis) { return name_of(plan.kinds().at(axis)); })
+      .def("wavenumbers", &Plan::wavenumbers)
+      .def("weights", &Plan::weights);
+
+  nb::class_<Convolution, PlanBase>(module, "Convolution")
+      .def("__init__",
+           [](Convolution* plan, CommHandle comm, nb::handle shape, nb::handle element,
+              bool spectral, nb::handle operations, nb::handle options) {
+             construct(plan, comm, read_indices(shape), read_element(element).type,
+                       spectral ? Domain::spectral : Domain::physical, read_operations(operations),
+                       read_options(options));
+           })
+      .def("execute", call_of<Convolution>(&Convolution::execute))
+      .def("middle", [](const Convolution& plan) { return to_python(plan.middle_layout()); });
+
+  module.def("dry_run", [](int ranks, int ranks_per_node, int rank, nb::handle shape,
+                           nb::handle element, nb::handle options) {
+    return describe_report(dry_run({ranks, ranks_per_node, rank}, read_indices(shape),
+                                   read_element(element).type, read_options(options)));
+  });
+}
+
+void bind_movements(nb::module_& module) {
+  nb::class_<Redistribution, PlanBase>(module, "Redistribution")
+      .def("__init__",
+           [](Redistribution* plan, CommHandle comm, nb::handle whole, nb::handle element,
+              nb::handle input, nb::handle output, nb::handle options) {
+             construct(plan, comm, read_box(whole), read_element(element), read_placement(input),
+                       read_placement(output), read_exchange_options(options));
+           })
+      .def("forward", call_of<Redistribution>(&Redistribution::forward))
+      .def("backward", call_of<Redistribution>(&Redistribution::backward))
+      .def("start_forward", start_call(Direction::forward))
+      .def("start_backward", start_call(Direction::backward))
+      .def("finish", &Redistribution::finish, WithoutGil());
+
+  nb::class_<Halo, PlanBase>(module, "Halo")
+      .def("__init__",
+           [](Halo* plan, CommHandle comm, nb::handle whole, nb::handle element, nb::handle array,
+              nb::handle widths, nb::handle periodic_axes, nb::handle options) {
+             construct(plan, comm, read_box(whole), read_element(element), read_placement(array),
+                       Ghosts{read_indices(widths), read_indices(periodic_axes)},
+                       read_exchange_options(options));
+           })
+      .def("fill", halo_call(&Halo::fill))
+      .def("sum", halo_call(&Halo::sum))
+      .def("start_fill", halo_call(&Halo::start_fill))
+      .def("start_sum", halo_call(&Halo::start_sum))
+      .def("finish", &Halo::finish, WithoutGil())
+      .def("interior", [](const Halo& plan) { return to_python(plan.interior_layout()); });
+}
+
+}  // namespace
+
+void bind_plans(nb::module_& module) {
+  bind_base(module);
+  bind_transforms(module);
+  bind_movements(module);
+}
+
+}  // namespace weft::python

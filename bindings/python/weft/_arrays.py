@@ -1,0 +1,202 @@
+"""One view of the arrays of NumPy, CuPy and PyTorch."""
+
+import importlib
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ._dtypes import to_dtype
+from ._layout import Ints
+
+# Naming the three types would make every user's type checker need all three libraries.
+Array: TypeAlias = Any
+Device: TypeAlias = Literal["cpu", "gpu"]
+Stream: TypeAlias = Any
+
+
+class Memory(NamedTuple):
+    address: int
+    shape: Ints
+    byte_strides: Ints
+    dtype: np.dtype[Any]
+    device: Device
+    writable: bool = True
+
+
+class Library(ABC):
+    def __init__(self, module: Any) -> None:
+        self.module = module
+
+    @abstractmethod
+    def memory(self, array: Array) -> Memory: ...
+
+    @abstractmethod
+    def allocate(self, nbytes: int, device: Device, zeroed: bool) -> Array:
+        """An array of bytes."""
+
+    @abstractmethod
+    def storage(self, array: Array) -> Array:
+        """The bytes from an array's first element to the end of its allocation."""
+
+    @abstractmethod
+    def view(self, storage: Array, dtype: np.dtype[Any], shape: Ints, strides: Ints) -> Array:
+        """`strides` count elements."""
+
+    def current_stream(self) -> int:
+        return 0
+
+    def synchronize(self) -> None:
+        """Waits for the work on the current stream."""
+        return None
+
+    def on_device_of(self, array: Array) -> AbstractContextManager[Any]:
+        return nullcontext()
+
+
+class NumPy(Library):
+    # Vector stores that bypass the cache need whole cache lines; NumPy aligns to less.
+    ALIGNMENT = 256
+
+    def memory(self, array: Array) -> Memory:
+        address, read_only = array.__array_interface__["data"]
+        return Memory(address, array.shape, array.strides, array.dtype, "cpu", not read_only)
+
+    def allocate(self, nbytes: int, device: Device, zeroed: bool) -> Array:
+        if device == "gpu":
+            raise TypeError("a GPU plan needs CuPy or PyTorch arrays, not NumPy's")
+        block = np.empty(nbytes + self.ALIGNMENT, np.uint8)
+        if zeroed:
+            block.fill(0)
+        return block[-self.memory(block).address % self.ALIGNMENT :][:nbytes]
+
+    def storage(self, array: Array) -> Array:
+        owner = array
+        while isinstance(owner.base, np.ndarray):
+            owner = owner.base
+        if not owner.flags.forc:
+            raise ValueError("the array is no part of a contiguous allocation")
+        start = self.memory(array).address - self.memory(owner).address
+        return np.asarray(owner).ravel("K").view(np.uint8)[start:]
+
+    def view(self, storage: Array, dtype: np.dtype[Any], shape: Ints, strides: Ints) -> Array:
+        return np.ndarray(shape, dtype, storage, strides=[dtype.itemsize * s for s in strides])
+
+
+class CuPy(Library):
+    def memory(self, array: Array) -> Memory:
+        return Memory(array.data.ptr, array.shape, array.strides, array.dtype, "gpu")
+
+    def allocate(self, nbytes: int, device: Device, zeroed: bool) -> Array:
+        if device == "cpu":
+            raise TypeError("a CPU plan needs NumPy or PyTorch arrays, not CuPy's")
+        return (self.module.zeros if zeroed else self.module.empty)(nbytes, np.uint8)
+
+    def storage(self, array: Array) -> Array:
+        block = array.data.mem
+        return self.module.ndarray(block.ptr + block.size - array.data.ptr, np.uint8, array.data)
+
+    def view(self, storage: Array, dtype: np.dtype[Any], shape: Ints, strides: Ints) -> Array:
+        byte_strides = tuple(dtype.itemsize * stride for stride in strides)
+        return self.module.ndarray(shape, dtype, storage.data, byte_strides)
+
+    def current_stream(self) -> int:
+        return stream_handle(self.module.cuda.get_current_stream())
+
+    def synchronize(self) -> None:
+        self.module.cuda.get_current_stream().synchronize()
+
+    def on_device_of(self, array: Array) -> AbstractContextManager[Any]:
+        device: AbstractContextManager[Any] = array.device
+        return device
+
+
+class Torch(Library):
+    def memory(self, array: Array) -> Memory:
+        if array.requires_grad:
+            raise ValueError("Weft records no gradients; call detach() on the tensor")
+        if array.is_conj() or array.is_neg():
+            raise ValueError("the tensor is a lazy view; call resolve_conj() and resolve_neg()")
+        if not (array.is_cpu or array.is_cuda) or array.layout != self.module.strided:
+            raise ValueError("the tensor must be dense, and on the host or a CUDA device")
+        strides = tuple(array.itemsize * stride for stride in array.stride())
+        device: Device = "gpu" if array.is_cuda else "cpu"
+        return Memory(array.data_ptr(), tuple(array.shape), strides, to_dtype(array.dtype), device)
+
+    def allocate(self, nbytes: int, device: Device, zeroed: bool) -> Array:
+        make = self.module.zeros if zeroed else self.module.empty
+        return make(nbytes, dtype=self.module.uint8, device="cuda" if device == "gpu" else "cpu")
+
+    def storage(self, array: Array) -> Array:
+        block = array.new_empty(0, dtype=self.module.uint8).set_(array.untyped_storage())
+        return block[array.storage_offset() * array.itemsize :]
+
+    def view(self, storage: Array, dtype: np.dtype[Any], shape: Ints, strides: Ints) -> Array:
+        whole_elements = storage[: len(storage) - len(storage) % dtype.itemsize]
+        return whole_elements.view(getattr(self.module, dtype.name)).as_strided(shape, strides)
+
+    def current_stream(self) -> int:
+        return stream_handle(self.module.cuda.current_stream())
+
+    def synchronize(self) -> None:
+        self.module.cuda.current_stream().synchronize()
+
+    def on_device_of(self, array: Array) -> AbstractContextManager[Any]:
+        return self.module.cuda.device(array.device) if array.is_cuda else nullcontext()
+
+
+_LIBRARIES: dict[str, type[NumPy | CuPy | Torch]] = {"numpy": NumPy, "cupy": CuPy, "torch": Torch}
+
+
+@cache
+def library_named(name: str) -> Library:
+    if name not in _LIBRARIES:
+        raise TypeError(f"Weft makes arrays of numpy, cupy and torch, not of {name}")
+    return _LIBRARIES[name](importlib.import_module(name))
+
+
+@cache
+def find_library(kind: type) -> Library | None:
+    for base in kind.__mro__:
+        if base.__name__ in ("ndarray", "Tensor") and base.__module__ in _LIBRARIES:
+            return library_named(base.__module__)
+    return None
+
+
+def library_of(array: Array) -> Library:
+    library = find_library(array.__class__)
+    if library is None:
+        raise TypeError(f"expected a NumPy, CuPy or PyTorch array, not {type(array).__name__}")
+    return library
+
+
+def memory_of(array: Array) -> Memory:
+    return library_of(array).memory(array)
+
+
+def address_of(data: Array | int | None) -> int:
+    if data is None:
+        return 0
+    return data if isinstance(data, int) else memory_of(data).address
+
+
+def stream_handle(stream: Stream) -> int:
+    """From a stream of CuPy or PyTorch, any with `__cuda_stream__`, or a `cudaStream_t`."""
+    if hasattr(stream, "__cuda_stream__"):
+        return int(stream.__cuda_stream__()[1])
+    handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    if not isinstance(handle, int):
+        raise TypeError(f"expected a CUDA stream, not {stream!r}")
+    return handle
+
+
+def element_strides(memory: Memory) -> Ints | None:
+    """An array's strides as a layout needs them, or None if some are not positive and whole."""
+    size = memory.dtype.itemsize
+    steps = zip(memory.shape, memory.byte_strides, strict=True)
+    strides = [stride if n > 1 and 0 not in memory.shape else size for n, stride in steps]
+    if any(stride <= 0 or stride % size for stride in strides):
+        return None
+    return tuple(stride // size for stride in strides)

@@ -1,0 +1,141 @@
+"""Plans that move data and change none."""
+
+from collections.abc import Callable
+from typing import Any, Literal, Unpack
+
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._arrays import Array
+from ._comm import Comm, comm_handle
+from ._dtypes import plain_element, to_dtype
+from ._errors import InvalidArgumentError
+from ._layout import Box, Extents, Place, layout_from_core, plain_placement, to_ints
+from ._options import ExchangeOptions, plain_options
+from ._plan_base import CallOptions, PlanBase
+
+
+def _plain_whole(whole: Box | Extents) -> dict[str, Any]:
+    return vars(whole if isinstance(whole, Box) else Box.of_shape(whole))
+
+
+class Redistribution(PlanBase):
+    """Moves an array of any dtype from one distribution to another, bit for bit."""
+
+    def __init__(
+        self,
+        comm: Comm,
+        whole: Box | Extents,
+        dtype: DTypeLike,
+        input: Place = None,
+        output: Place = None,
+        **options: Unpack[ExchangeOptions],
+    ) -> None:
+        """The boxes of each side tile `whole`. Without boxes, a side is split in slabs."""
+        self._core = _core.Redistribution(
+            comm_handle(comm),
+            _plain_whole(whole),
+            plain_element(dtype),
+            plain_placement(input),
+            plain_placement(output),
+            plain_options(options),
+        )
+        super().__init__(self._core, {**options, "input": input, "output": output}, to_dtype(dtype))
+        self._in_flight: Any = None
+
+    def forward(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
+        """Returns `out`, a new array or, in place, a view of the input's memory."""
+        return self._call(self._core.forward, (self._input, self._output), input, out, **call)
+
+    def backward(
+        self, output: Array, out: Array | None = None, **call: Unpack[CallOptions]
+    ) -> Array:
+        return self._call(self._core.backward, (self._output, self._input), output, out, **call)
+
+    def start(
+        self,
+        source: Array,
+        out: Array | None = None,
+        *,
+        direction: Literal["forward", "backward"] = "forward",
+        **call: Unpack[CallOptions],
+    ) -> None:
+        """Until `finish`, the source may only be read and `out` not touched."""
+        if direction == "forward":
+            method, sides = self._core.start_forward, (self._input, self._output)
+        elif direction == "backward":
+            method, sides = self._core.start_backward, (self._output, self._input)
+        else:
+            raise InvalidArgumentError(f"unknown direction {direction!r}")
+        self._in_flight = source, self._call(method, sides, source, out, **call)
+
+    def finish(self) -> Array:
+        """Returns what `forward` or `backward` would have."""
+        with self._lock:
+            self._core.finish()
+            (_, out), self._in_flight = self._in_flight, None
+        return out
+
+
+class Halo(PlanBase):
+    """Exchanges the ghost cells around each rank's box, edges and corners included.
+
+    The array holds the box grown by the widths, as `input_layout` describes and `make_input` makes.
+    """
+
+    def __init__(
+        self,
+        comm: Comm,
+        whole: Box | Extents,
+        dtype: DTypeLike,
+        widths: Extents,
+        *,
+        periodic_axes: Extents = (),
+        interior: Place = None,
+        **options: Unpack[ExchangeOptions],
+    ) -> None:
+        """The boxes of `interior` tile `whole`. Its strides are those of the grown box."""
+        self._core = _core.Halo(
+            comm_handle(comm),
+            _plain_whole(whole),
+            plain_element(dtype),
+            plain_placement(interior),
+            to_ints(widths),
+            to_ints(periodic_axes),
+            plain_options(options),
+        )
+        sides = {"input": interior, "output": interior}
+        super().__init__(self._core, {**options, **sides}, to_dtype(dtype))
+        self.interior_layout = layout_from_core(self._core.interior(), self.input_layout.batched)
+        """This rank's own points, with the array's strides."""
+        self._in_flight: Any = None
+
+    def interior(self, array: Array) -> Array:
+        """The view of an array without its ghost cells."""
+        own, corner = self.interior_layout.box, self.input_layout.box.lower
+        bounds = zip(own.lower, own.upper, corner, strict=True)
+        return array[..., *(slice(low - first, high - first) for low, high, first in bounds)]
+
+    def fill(self, array: Array, **call: Unpack[CallOptions]) -> None:
+        """Sets each ghost cell to the value of the point that it stands for."""
+        self._exchange(self._core.fill, array, call)
+
+    def sum(self, array: Array, **call: Unpack[CallOptions]) -> None:
+        """Adds each ghost cell to the point that it stands for."""
+        self._exchange(self._core.sum, array, call)
+
+    def start_fill(self, array: Array, **call: Unpack[CallOptions]) -> None:
+        """Until `finish`, the caller may read the interior."""
+        self._in_flight = self._exchange(self._core.start_fill, array, call)
+
+    def start_sum(self, array: Array, **call: Unpack[CallOptions]) -> None:
+        """Until `finish`, the caller may read the ghost cells."""
+        self._in_flight = self._exchange(self._core.start_sum, array, call)
+
+    def finish(self) -> None:
+        with self._lock:
+            self._core.finish()
+            self._in_flight = None
+
+    def _exchange(self, method: Callable[..., None], array: Array, call: CallOptions) -> Array:
+        return self._call(method, (self._input, self._input), array, array, **call)

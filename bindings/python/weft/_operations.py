@@ -1,0 +1,113 @@
+"""What a transform does to each element as it loads or stores it, at no extra pass."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from ._arrays import Array
+from ._layout import Ints
+
+
+@dataclass(frozen=True)
+class Convert:
+    """First on load: the array holds `dtype`, and each component has `offset` subtracted."""
+
+    dtype: DTypeLike
+    offset: float = 0
+
+
+@dataclass(frozen=True)
+class Scale:
+    factor: float
+
+
+@dataclass(frozen=True, eq=False)
+class Multiply:
+    """By an array of the shape of this rank's box, or with the batch before that.
+
+    It has the transform's precision and device, and is read anew at every call.
+    """
+
+    factors: Array
+
+
+@dataclass(frozen=True, eq=False)
+class MultiplyAxis:
+    """By one factor per global index of `axis`."""
+
+    axis: int
+    factors: ArrayLike
+
+
+@dataclass(frozen=True)
+class Centre:
+    """On the physical side: puts frequency 0 at index n/2, as `numpy.fft.fftshift` does."""
+
+
+@dataclass(frozen=True)
+class SquaredMagnitude:
+    """Makes each element real."""
+
+
+@dataclass(frozen=True)
+class SumBatch:
+    """Last on store: adds each `group` consecutive batch entries into one."""
+
+    group: int
+    accumulate: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """Neighbouring elements along one axis. The arrays are valid only during the callback."""
+
+    input: NDArray[Any]
+    """Empty for a raw load. Where the callback sees all fields, they are the first axis."""
+    output: NDArray[Any]
+    """Empty for a raw store. It may be the memory of `input`."""
+    index: Ints
+    """The global index of the first element, which grows by one along `axis`."""
+    axis: int
+    batch: int
+    buffer: int
+    """The address of the caller's array."""
+    offsets: range
+    """Of the elements in that array."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Callback:
+    """Your own code, for the CPU, the GPU or both. The fields are those of `weft::Callback`."""
+
+    cpu: Callable[[Run], None] | int | None = None
+    """A function, or the address of a C function that takes a pointer to a `weft::Run`."""
+    cuda_source: str = ""
+    cuda_name: str = ""
+    input: DTypeLike | None = None
+    output: DTypeLike | None = None
+    raw: bool = False
+    shared_bytes: int = 0
+    input_fields: int = 0
+    output_fields: int = 0
+    line_axis: int | None = None
+    user_data: Array | int | None = None
+
+
+Operation: TypeAlias = (
+    Callback | Convert | Scale | Multiply | MultiplyAxis | Centre | SquaredMagnitude | SumBatch
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operations:
+    """What one direction does, in order, on its first load and on its last store."""
+
+    load: Sequence[Operation] = ()
+    store: Sequence[Operation] = ()
+
+    def __post_init__(self) -> None:
+        # A plan keeps its operations' arrays alive through this object, whatever befalls the lists.
+        object.__setattr__(self, "load", tuple(self.load))
+        object.__setattr__(self, "store", tuple(self.store))

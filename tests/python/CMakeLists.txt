@@ -1,0 +1,6 @@
+if(WEFT_BUILD_PYTHON)
+  weft_add_pytest(python serial)
+  weft_add_pytest(python_ranks parallel RANKS 1 3)
+  weft_add_pytest(python_gpu gpu RANKS 2)
+  set_tests_properties(python_gpu.2 PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "there is no GPU")
+endif()
