@@ -1,0 +1,96 @@
+"""Weft works after it is installed and its prefix is moved, and as a part of another build.
+
+The tests that compile the whole library again run only with TEST_REBUILDS=1.
+"""
+
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import BUILD, ROOT, launch
+
+CONSUMER = Path(__file__).parent / "consumer"
+REBUILDS = os.environ.get("TEST_REBUILDS") == "1"
+
+
+def cached(name: str) -> str:
+    return re.findall(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[0]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packaging")
+    launch("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved prefix")
+
+
+@pytest.fixture
+def library(prefix):
+    return prefix / cached("CMAKE_INSTALL_LIBDIR") / "libweft.so"
+
+
+def check_command(weft: Path) -> None:
+    np.save("ones.npy", np.ones((4, 4, 4)))
+    launch(weft, "transform", "ones.npy", "spectrum.npy", ranks=2)
+    assert np.load("spectrum.npy")[0, 0, 0] == 64
+
+
+def test_find_package(prefix):
+    launch("cmake", "-S", CONSUMER, "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}")
+    launch("cmake", "--build", ".")
+    assert launch("./consumer").stdout == "64\n"
+
+
+def test_pkg_config(library, monkeypatch):
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(library.parent / "pkgconfig"))
+    flags = shlex.split(launch("pkg-config", "--cflags", "--libs", "weft").stdout)
+    launch("c++", "-std=c++20", CONSUMER / "main.cpp", *flags, f"-Wl,-rpath,{library.parent}")
+    assert launch("./a.out").stdout == "64\n"
+
+
+def test_command_uses_the_library_beside_it(prefix):
+    assert f"=> {prefix}/" in launch("ldd", prefix / "bin/weft").stdout
+    check_command(prefix / "bin/weft")
+
+
+def test_library_is_versioned_and_links_no_optional_engine(library):
+    section = launch("readelf", "--dynamic", library).stdout
+    assert re.search(r"soname: \[libweft\.so\.\d+]", section)
+    assert not re.search(r"\[lib(cu|nv|nccl|fftw|mkl)", section)
+
+
+def test_library_exports_only_the_public_interface(library):
+    listing = launch("nm", "--dynamic", "--defined-only", "--demangle", library).stdout
+    names = [line.split(maxsplit=2)[2].split("(")[0] for line in listing.splitlines()]
+    assert "weft::Plan::forward" in names
+    assert [name for name in names if "weft" not in name or "weft::detail" in name] == []
+
+
+def test_installed_text_names_no_build_folder(prefix):
+    files = [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]
+    assert files
+    assert [file for file in files if str(ROOT) in file.read_text()] == []
+
+
+@pytest.mark.parametrize("route", ["add_subdirectory", "FetchContent"])
+def test_inside_another_build(route):
+    options = [f"-DROUTE={route}", f"-DWEFT_SOURCE={ROOT}", "-DWEFT_WITH_CUDA=OFF"]
+    launch("cmake", "-S", CONSUMER, "-B", ".", "-G", "Ninja", *options)
+    assert "bin/test_" not in launch("ninja", "-t", "targets", "all").stdout
+    launch("ninja", "consumer" if REBUILDS else "CMakeFiles/consumer.dir/main.cpp.o", timeout=None)
+    if REBUILDS:
+        assert launch("./consumer").stdout == "64\n"
+
+
+@pytest.mark.skipif(not REBUILDS, reason="it compiles the whole library again")
+def test_wheel_from_a_git_url():
+    launch(sys.executable, "-m", "venv", "venv")
+    launch("venv/bin/pip", "wheel", "--no-deps", f"git+{ROOT.as_uri()}", timeout=None)
+    launch("venv/bin/pip", "install", *Path().glob("weft-*.whl"))
+    program = "import numpy, weft; print(weft.rfftn(numpy.ones((4, 4, 4)))[0, 0, 0].real)"
+    assert launch("venv/bin/python", "-I", "-c", program).stdout == "64.0\n"
+    check_command(Path("venv/bin/weft").absolute())
