@@ -2,6 +2,7 @@
 
 #include "cpu/runners.hpp"
 #include "engine/cpu_libraries.hpp"
+#include "engine/cuda/engines.hpp"
 
 namespace weft::detail {
 namespace {
@@ -28,6 +29,10 @@ std::span<const EngineEntry> engines() {
        make_host_runner<make_method_around<make_fftw_fft>>},
       {Engine::mkl, Device::cpu, mkl_obstacle, cpu::accepts,
        make_host_runner<make_method_around<make_mkl_fft>>},
+#ifdef WEFT_HAS_CUDA
+      weft_gpu_engine,
+      cufft_engine,
+#endif
   };
   return table;
 }

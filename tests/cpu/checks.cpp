@@ -26,8 +26,10 @@ bool needs_complex(const Transform& transform) {
          (transform.kind == Kind::rfft && transform.direction == Direction::backward);
 }
 
-void check(Rig& rig, Box box, ElementType type, const std::vector<Transform>& transforms,
-           int cuts) {
+}  // namespace
+
+void check_stage(Rig& rig, Box box, ElementType type, const std::vector<Transform>& transforms,
+                 int cuts) {
   std::string text;
   for (const Transform& t : transforms) {
     box.lower[t.axis] = 0;
@@ -64,6 +66,8 @@ Transform random_transform(Rig& rig, int axis, ElementType type, Index longest) 
   transform.orthogonal = !is_fourier(transform.kind) && rig.below(2) == 0;
   return transform;
 }
+
+namespace {
 
 /// Result k of a line that is zero except at the `spikes`.
 Exact sparse_result(const Transform& transform, const Field& line, const std::set<Index>& spikes,
@@ -138,7 +142,8 @@ void check_every_kind(Engine engine) {
         transform.orthogonal = !is_fourier(kind) && choice / 2 % 2 == 1;
         const ElementType real = choice < 4 ? ElementType::float32 : ElementType::float64;
         const bool complex = is_fourier(kind) ? needs_complex(transform) : rig.below(2) == 0;
-        check(rig, Box::of_shape({19, 1}), complex ? complex_type(real) : real, {transform}, 0);
+        check_stage(rig, Box::of_shape({19, 1}), complex ? complex_type(real) : real, {transform},
+                    0);
       }
     }
   }
@@ -170,7 +175,7 @@ void check_random_stages(Engine engine, int count) {
       last.twiddle_axis = last.axis % dimensions + 1;
       last.twiddle_length = 1 + rig.below(5000);
     }
-    check(rig, box, type, transforms, static_cast<int>(rig.below(2) * rig.below(6)));
+    check_stage(rig, box, type, transforms, static_cast<int>(rig.below(2) * rig.below(6)));
   }
 }
 

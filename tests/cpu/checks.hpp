@@ -1,11 +1,17 @@
 #pragma once
 
-#include "weft/choices.hpp"
-#include "weft/indices.hpp"
+#include "cpu/rig.hpp"
 
 // What every host engine must pass.
 
 namespace weft::test {
+
+/// Runs these transforms between randomly cut pieces. They set the extents of their own axes.
+void check_stage(Rig& rig, Box box, ElementType type, const std::vector<Transform>& transforms,
+                 int cuts);
+
+/// Of a kind that takes `type`, perhaps padded, truncated and scaled.
+Transform random_transform(Rig& rig, int axis, ElementType type, Index longest);
 
 /// Each kind, direction and precision at lengths up to 20, with and without end-point weights.
 void check_every_kind(Engine engine);

@@ -11,6 +11,7 @@
 #include "cpu/kernels.hpp"
 #include "cpu/radices.hpp"
 #include "cpu/reals.hpp"
+#include "weft/memory.hpp"
 
 namespace weft::test {
 namespace {
@@ -133,7 +134,7 @@ Field Rig::read(const std::vector<Piece>& pieces, const Box& box, Element elemen
 
 void Rig::run(const Stage& stage) {
   const auto entry = std::ranges::find_if(detail::engines(), [&](const detail::EngineEntry& e) {
-    return e.name == engine && e.device == Device::cpu;
+    return e.name == engine && e.device == device;
   });
   const auto runner = entry->make_runner(stage, settings);
   const Index memory_bytes = std::ssize(memory_);
@@ -143,7 +144,14 @@ void Rig::run(const Stage& stage) {
   std::byte* base = block.data() + -reinterpret_cast<std::uintptr_t>(block.data()) % 256;
   std::memcpy(base, memory_.data(), memory_bytes);
   const int rank = 0;
-  runner->run({.ranks = {&rank, 1}, .workspaces = {&base, 1}, .scratch = base + scratch_at});
+  const std::size_t bytes = block.size() - 256;
+  const auto on_gpu = allocate(device == Device::gpu ? bytes : 0, device);
+  std::byte* used = on_gpu ? static_cast<std::byte*>(on_gpu.get()) : base;
+  if (on_gpu) copy_bytes(used, base, bytes);
+  runner->run({.ranks = {&rank, 1}, .workspaces = {&used, 1}, .scratch = used + scratch_at});
+  if (on_gpu) copy_bytes(base, used, bytes);
+  sweeps = runner->sweeps();
+  description = runner->describe();
 
   const Element element = stage.steps.empty() ? stage.element : stage.steps.back().element;
   std::vector<Piece> written = stage.destinations;

@@ -25,7 +25,11 @@ class Rig {
   explicit Rig(std::uint64_t seed = 1) : random_(seed) {}
 
   Engine engine = Engine::weft;
+  Device device = Device::cpu;
   detail::RunnerSettings settings;
+  /// Of the latest run.
+  int sweeps = 0;
+  std::string description;
 
   Index below(Index bound) { return static_cast<Index>(random_() % bound); }
 

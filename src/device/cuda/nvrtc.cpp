@@ -1,0 +1,103 @@
+#include "device/cuda/nvrtc.hpp"
+
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "device/library.hpp"
+#include "geometry/environment.hpp"
+
+#define WEFT_NVRTC(function, ...) \
+  check_nvrtc(nvrtc_function<decltype(function)>(#function)(__VA_ARGS__), #function)
+
+namespace weft::detail {
+namespace {
+
+const Library& nvrtc_library() {
+  static const Library library({"libnvrtc.so.13", "libnvrtc.so.12"}, "WEFT_NVRTC_LIBRARY");
+  return library;
+}
+
+template <class Function>
+Function* nvrtc_function(const char* name) {
+  return reinterpret_cast<Function*>(nvrtc_library().require(name));
+}
+
+void check_nvrtc(nvrtcResult result, const char* call) {
+  if (result == NVRTC_SUCCESS) return;
+  fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? ErrorCode::out_of_memory : ErrorCode::device, call,
+       " failed: ", nvrtc_function<decltype(nvrtcGetErrorString)>("nvrtcGetErrorString")(result));
+}
+
+/// The newest architecture that the compiler knows and the GPU runs.
+int known_architecture(int architecture) {
+  int count = 0;
+  WEFT_NVRTC(nvrtcGetNumSupportedArchs, &count);
+  std::vector<int> known(count);
+  WEFT_NVRTC(nvrtcGetSupportedArchs, known.data());
+  const auto newer = std::upper_bound(known.begin(), known.end(), architecture);
+  if (newer == known.begin()) {
+    fail(ErrorCode::unavailable, nvrtc_library().path(), " no longer supports compute capability ",
+         architecture / 10, ".", architecture % 10);
+  }
+  return *(newer - 1);
+}
+
+std::string toolkit_headers() {
+  auto root = environment_text("CUDA_HOME");
+  if (!root) root = environment_text("CUDA_PATH");
+  return root.value_or("/usr/local/cuda") + "/include";
+}
+
+}  // namespace
+
+std::optional<std::string> nvrtc_obstacle() {
+  if (nvrtc_library()) return std::nullopt;
+  return concat("no NVRTC: ", nvrtc_library().problem());
+}
+
+Compilation compile_cuda(const std::string& source, std::span<const SourceFile> headers,
+                         int architecture) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const SourceFile& header : headers) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  nvrtcProgram program = nullptr;
+  WEFT_NVRTC(nvrtcCreateProgram, &program, source.c_str(), "kernel.cu",
+             static_cast<int>(headers.size()), texts.data(), names.data());
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
+      &program, nvrtc_function<decltype(nvrtcDestroyProgram)>("nvrtcDestroyProgram"));
+
+  const int known = known_architecture(architecture);
+  const bool native = known == architecture;
+  const std::string target = concat(native ? "-arch=sm_" : "-arch=compute_", known);
+  const std::string include = "-I" + toolkit_headers();
+  const std::vector<const char*> options{target.c_str(), include.c_str(), "-std=c++17",
+                                         "-default-device", "-w"};
+  const nvrtcResult result = nvrtc_function<decltype(nvrtcCompileProgram)>("nvrtcCompileProgram")(
+      program, static_cast<int>(options.size()), options.data());
+
+  Compilation compilation;
+  std::size_t bytes = 0;
+  WEFT_NVRTC(nvrtcGetProgramLogSize, program, &bytes);
+  compilation.log.resize(bytes);
+  WEFT_NVRTC(nvrtcGetProgramLog, program, compilation.log.data());
+  std::erase(compilation.log, '\0');
+  if (result != NVRTC_SUCCESS) return compilation;
+  if (native) {
+    WEFT_NVRTC(nvrtcGetCUBINSize, program, &bytes);
+    compilation.binary.resize(bytes);
+    WEFT_NVRTC(nvrtcGetCUBIN, program, compilation.binary.data());
+  } else {
+    WEFT_NVRTC(nvrtcGetPTXSize, program, &bytes);
+    compilation.binary.resize(bytes);
+    WEFT_NVRTC(nvrtcGetPTX, program, compilation.binary.data());
+  }
+  return compilation;
+}
+
+}  // namespace weft::detail

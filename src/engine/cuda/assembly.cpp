@@ -1,0 +1,87 @@
+#include "engine/cuda/assembly.hpp"
+
+#include <algorithm>
+
+#include "geometry/fail.hpp"
+#include "gpu/blueprints.hpp"
+#include "gpu/kernel_runner.hpp"
+#include "gpu/moves.hpp"
+#include "gpu/operation_code.hpp"
+#include "gpu/splits.hpp"
+#include "gpu/transform_code.hpp"
+
+namespace weft::detail {
+namespace {
+
+std::string why_not_on_chip(const Section& section) {
+  for (const Recipe& recipe : recipes_of(section)) {
+    if (is_smooth(recipe.size)) continue;
+    return concat("an FFT of ", recipe.size, " points has a prime factor above ",
+                  largest_prime_radix);
+  }
+  return "its lines do not fit on the chip";
+}
+
+struct Assembler {
+  Sequence& sequence;
+  int variant;
+  bool own_kernels;
+  AddLibrarySection add_library_section;
+
+  void add(const Section& section) const {
+    if (section.transforms.empty()) {
+      sequence.add(make_kernel_runner(points_blueprint(section)));
+      return;
+    }
+    if (own_kernels && (section.transforms.size() == 1 || section.convolves())) {
+      if (const auto shape = choose_tile(section, gpu_properties(), variant)) {
+        sequence.add(make_kernel_runner(tile_blueprint(section, *shape)));
+        return;
+      }
+    }
+    if (own_kernels) sequence.explain(why_not_on_chip(section));
+    if (!section.convolves()) {
+      add_library_section(sequence, section);
+      return;
+    }
+    for (const Section& part : split_convolution(section, sequence)) add(part);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> assemble_runner(const Stage& stage, const RunnerSettings& settings,
+                                        bool own_kernels, AddLibrarySection add_library_section) {
+  if (stage.steps.empty()) return make_move_runner(stage);
+  const GpuProperties& gpu = gpu_properties();
+  const Section section = section_of(stage);
+  if (callback_shared_bytes(section) > gpu.shared_bytes_per_block) {
+    refuse("a callback asks for ", callback_shared_bytes(section), " bytes of shared memory, but ",
+           gpu.name, " has ", gpu.shared_bytes_per_block, " for a block");
+  }
+  auto sequence = std::make_unique<Sequence>();
+  const Assembler assembler{*sequence, settings.variant, own_kernels, add_library_section};
+  for (const Section& part : split_sum(section, gpu, *sequence)) assembler.add(part);
+  return sequence;
+}
+
+void add_gathered_section(Sequence& sequence, const Section& section, MakeLineRunner make_lines) {
+  const Recipe recipe = recipes_of(section).front();
+  const int axis = recipe.transform.axis;
+  Box box = section.source.box;
+  box.upper[axis] = box.lower[axis] + recipe.size;
+  // With the axis fastest, the lines are one batch, and a library is at its best.
+  std::vector<int> axes = section.source.fastest_first();
+  std::ranges::stable_partition(axes, [&](int other) { return other == axis; });
+  const End lines = sequence.reserve(box, complex_type(section.precision), axes);
+  sequence.add(make_kernel_runner(enter_blueprint(section, lines)));
+  if (recipe.size > 1) {
+    const Direction direction = recipe.sign < 0 ? Direction::forward : Direction::backward;
+    sequence.add(make_lines({section.precision, direction, recipe.size, box.count() / recipe.size,
+                             lines.pieces.front().offset},
+                            sequence));
+  }
+  sequence.add(make_kernel_runner(leave_blueprint(section, lines)));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,49 @@
+#include "engine/cuda/engines.hpp"
+
+#include <algorithm>
+
+#include "device/cuda/driver.hpp"
+#include "device/cuda/nvrtc.hpp"
+#include "engine/cuda/assembly.hpp"
+#include "engine/cuda/cufft_layout.hpp"
+#include "engine/cuda/cufft_runners.hpp"
+#include "gpu/radices.hpp"
+
+namespace weft::detail {
+namespace {
+
+std::optional<std::string> kernel_obstacle() {
+  return driver_obstacle() ? driver_obstacle() : nvrtc_obstacle();
+}
+
+std::optional<std::string> cufft_engine_obstacle() {
+  const auto obstacle = kernel_obstacle();
+  return obstacle ? obstacle : cufft_obstacle();
+}
+
+bool cufft_accepts(std::span<const Transform> transforms, const Box& /*box*/, Element /*element*/,
+                   bool plain, const RunnerSettings& /*settings*/) {
+  return plain && fits_one_cufft_call(transforms);
+}
+
+/// An axis that needs cuFFT costs three sweeps alone, so cuFFT had better do them all.
+bool kernels_accept(std::span<const Transform> transforms, const Box& box, Element element,
+                    bool plain, const RunnerSettings& settings) {
+  const auto smooth = [](const Transform& transform) { return is_smooth(transform.length); };
+  return !settings.named && !std::ranges::all_of(transforms, smooth) &&
+         cufft_accepts(transforms, box, element, plain, settings);
+}
+
+template <bool own_kernels>
+std::unique_ptr<Runner> make_gpu_runner(const Stage& stage, const RunnerSettings& settings) {
+  return assemble_runner(stage, settings, own_kernels, add_cufft_section);
+}
+
+}  // namespace
+
+constexpr EngineEntry weft_gpu_engine{Engine::weft, Device::gpu, kernel_obstacle, kernels_accept,
+                                      make_gpu_runner<true>};
+constexpr EngineEntry cufft_engine{Engine::cufft, Device::gpu, cufft_engine_obstacle, cufft_accepts,
+                                   make_gpu_runner<false>};
+
+}  // namespace weft::detail

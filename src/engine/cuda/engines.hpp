@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/engine.hpp"
+
+namespace weft::detail {
+
+/// Weft's own kernels, with cuFFT for the lengths that they lack.
+extern const EngineEntry weft_gpu_engine;
+extern const EngineEntry cufft_engine;
+
+}  // namespace weft::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "access.cuh"
+#include "move_table.cuh"
+
+namespace weft::device {
+
+/// One block's part of a move.
+template <class Unit, bool add>
+struct MoveTile {
+  static constexpr int rounds = (1 << move_tile_bits) / move_threads;
+
+  const MoveRecord& move;
+  const Unit* from;
+  Unit* to;
+  /// What is left of the two tiled axes.
+  Index width = 0;
+  Index height = 0;
+
+  __forceinline__ void advance(unsigned tile) {
+    for (int number = 0; number < move.axis_count; ++number) {
+      const MoveAxis axis = move.axes[number];
+      const int bits = number == 0   ? move.width_bits
+                       : number == 1 ? move_tile_bits - move.width_bits
+                                     : 0;
+      const unsigned count = ((axis.extent - 1) >> bits) + 1;
+      const Index start = Index(tile % count) << bits;
+      tile /= count;
+      from += start * axis.from_stride;
+      to += start * axis.to_stride;
+      if (number == 0) width = axis.extent - start;
+      if (number == 1) height = axis.extent - start;
+    }
+  }
+
+  /// Calls `work(round, x, y)` with neighbouring threads along x or, `by_columns`, along y.
+  template <class Work>
+  __forceinline__ void each_unit(bool by_columns, Work work) const {
+    const int bits = by_columns ? move_tile_bits - move.width_bits : move.width_bits;
+#pragma unroll
+    for (int round = 0; round < rounds; ++round) {
+      const int unit = threadIdx.x + round * move_threads;
+      const int fast = unit & ((1 << bits) - 1), slow = unit >> bits;
+      const int x = by_columns ? slow : fast, y = by_columns ? fast : slow;
+      if (x < width && y < height) work(round, x, y);
+    }
+  }
+
+  template <bool aligned>
+  __forceinline__ void copy() const {
+    const MoveAxis across = move.axes[0], down = move.axes[1];
+    const bool transposes = move.transposes;
+    Unit units[rounds];
+    each_unit(transposes, [&](int round, int x, int y) {
+      units[round] = read<aligned>(from + x * across.from_stride + y * down.from_stride);
+    });
+    if (transposes) {
+      Unit* tile = reinterpret_cast<Unit*>(shared_memory);
+      const int pitch = (1 << move.width_bits) | 1;
+      each_unit(true, [&](int round, int x, int y) { tile[y * pitch + x] = units[round]; });
+      __syncthreads();
+      each_unit(false, [&](int round, int x, int y) { units[round] = tile[y * pitch + x]; });
+    }
+    const auto target = [&](int x, int y) {
+      return to + x * across.to_stride + y * down.to_stride;
+    };
+    if constexpr (add) {
+      each_unit(false, [&](int round, int x, int y) {
+        const Unit old = read<aligned>(target(x, y));
+#pragma unroll
+        for (unsigned i = 0; i < sizeof(Unit) / sizeof(old.parts[0]); ++i) {
+          units[round].parts[i] += old.parts[i];
+        }
+      });
+    }
+    each_unit(false, [&](int round, int x, int y) { write<aligned>(target(x, y), units[round]); });
+  }
+};
+
+/// The words are the records, their number, and then two pointers for each.
+template <class Unit, bool add>
+__forceinline__ void run_moves(const Arguments& arguments) {
+  const MoveRecord* records = arguments.pointer<MoveRecord>(0);
+  int number = 0;
+  for (int range = arguments.integer(1); range > 1; range -= range / 2) {
+    if (blockIdx.x >= records[number + range / 2].first_block) number += range / 2;
+  }
+  const int word = 2 + 2 * number;
+  MoveTile<Unit, add> tile{records[number], arguments.pointer<Unit>(word),
+                           arguments.pointer<Unit>(word + 1)};
+  tile.advance(blockIdx.x - records[number].first_block);
+  if ((arguments.integer(word) | arguments.integer(word + 1)) % sizeof(Unit) == 0) {
+    tile.template copy<true>();
+  } else {
+    tile.template copy<false>();
+  }
+}
+
+/// Fills a table of pointers that is too long to be arguments itself. The words are the table,
+/// the number of pointers, and those.
+__forceinline__ void fill_table(const Arguments& arguments) {
+  if (threadIdx.x >= arguments.integer(1)) return;
+  arguments.pointer<Index>(0)[threadIdx.x] = arguments.integer(2 + threadIdx.x);
+}
+
+}  // namespace weft::device

@@ -1,0 +1,128 @@
+#include "gpu/operation_code.hpp"
+
+#include <algorithm>
+
+#include "geometry/arithmetic.hpp"
+#include "gpu/callback_code.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// Gives the expression of one operation on `value` at `site`.
+struct OperationWriter {
+  Draft& draft;
+  const Chain& chain;
+  std::string side;
+
+  std::string operator()(const Callback& callback) const {
+    return callback_expression(draft, chain, callback, side);
+  }
+
+  std::string operator()(const Convert& convert) const {
+    if (convert.offset == 0) return "computable(value)";
+    return concat("subtract(computable(value), arguments.real(", draft.add_real(convert.offset),
+                  "))");
+  }
+
+  std::string operator()(const Scale& scale) const {
+    return concat("computable(value) * arguments.real(", draft.add_real(scale.factor), ")");
+  }
+
+  std::string operator()(const Multiply& multiply) const {
+    Indices strides{multiply.batch_stride};
+    for (const Index stride : multiply.strides) strides.push_back(stride);
+    const auto bytes = static_cast<Index>(size_of(multiply.type));
+    Index first = word_of(multiply.factors);
+    for (int axis = 0; axis < strides.size(); ++axis) {
+      first += (chain.box.lower[axis] - chain.work.corner[axis]) * strides[axis] * bytes;
+    }
+    return concat("computable(value) * fetch_factor<", first % bytes == 0, ">(arguments.pointer<",
+                  device_type(multiply.type), ">(", draft.add_word(first), ") + offset_of<",
+                  list_type(strides), ">(site))");
+  }
+
+  std::string operator()(const MultiplyAxis& multiply) const {
+    const int axis = multiply.axis + 1;
+    const bool complex =
+        std::ranges::any_of(multiply.factors, [](auto factor) { return factor.imag() != 0; });
+    std::vector<long double> table;
+    for (Index index = chain.box.lower[axis]; index < chain.box.upper[axis]; ++index) {
+      table.push_back(multiply.factors[index].real());
+      if (complex) table.push_back(multiply.factors[index].imag());
+    }
+    return concat("computable(value) * fetch(arguments.pointer<", complex ? "Complex" : "Real",
+                  ">(", draft.add_real_table(table), ") + site.at[", axis, "])");
+  }
+
+  std::string operator()(const Centre& /*centre*/) const {
+    fail(ErrorCode::internal, "a stage holds an unresolved Centre");
+  }
+
+  std::string operator()(const SquaredMagnitude& /*magnitude*/) const {
+    return "squared_magnitude(computable(value))";
+  }
+
+  /// The store does the sum.
+  std::string operator()(const SumBatch& /*sum*/) const { return "value"; }
+};
+
+/// Each operation's result has a type of its own, so each has a scope of its own.
+void define_chains(Draft& draft, const std::string& name, std::span<const Chain> chains,
+                   const std::string& side, bool fields) {
+  std::string body;
+  int count = 0;
+  for (const Chain& chain : chains) {
+    for (const Operation& operation : chain.work.operations) {
+      const std::string function =
+          concat("[&](const Site& site, const auto& value) { return ",
+                 std::visit(OperationWriter{draft, chain, side}, operation), "; }");
+      const auto* callback = std::get_if<Callback>(&operation);
+      const bool each = fields && (callback == nullptr || callback->input_fields == 0);
+      body += concat("    const auto value", count + 1, " = ",
+                     each ? concat("each_field(site, value", count, ", ", function, ")")
+                          : concat(function, "(site, value", count, ")"),
+                     ";\n");
+      ++count;
+    }
+  }
+  draft.define(concat("struct ", name, " {\n  template <class Operand>\n  __forceinline__ static ",
+                      "auto apply(const Arguments& arguments, const Site& site, ",
+                      "const Operand& value0) {\n", body, "    return value", count,
+                      ";\n  }\n};\n"));
+}
+
+std::vector<const Callback*> raw_callbacks(std::span<const Chain> chains) {
+  std::vector<const Callback*> callbacks;
+  for (const Chain& chain : chains) {
+    for (const Operation& operation : chain.work.operations) {
+      const auto* callback = std::get_if<Callback>(&operation);
+      if (callback != nullptr && callback->raw) callbacks.push_back(callback);
+    }
+  }
+  return callbacks;
+}
+
+}  // namespace
+
+void define_operations(Draft& draft, const std::string& name, std::span<const Chain> chains,
+                       const std::string& side) {
+  define_chains(draft, name, chains, side, false);
+}
+
+void define_middle(Draft& draft, std::span<const Chain> chains) {
+  define_chains(draft, "MiddleOperations", chains, "", true);
+}
+
+bool has_raw_callback(std::span<const Chain> chains) { return !raw_callbacks(chains).empty(); }
+
+std::size_t callback_shared_bytes(const Section& section) {
+  std::size_t bytes = 0;
+  for (const auto* chains : {&section.before, &section.after}) {
+    for (const Callback* callback : raw_callbacks(*chains)) {
+      bytes = std::max(bytes, callback->shared_bytes);
+    }
+  }
+  return round_up(static_cast<Index>(bytes), 16);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gpu/blueprint.hpp"
+
+namespace weft::detail {
+
+// These define the structs `SourceSide` and `DestinationSide`, which kernels/access.cuh explains,
+// with the section's operations before and after. If `pair_axis` is not negative, the kernel
+// accesses real points along it two at a time.
+void define_source(Draft& draft, const Section& section, int pair_axis = -1);
+void define_destination(Draft& draft, const Section& section, int pair_axis = -1);
+
+}  // namespace weft::detail

@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <set>
+
+#include "geometry/arithmetic.hpp"
+#include "gpu/blueprints.hpp"
+#include "gpu/operation_code.hpp"
+#include "gpu/side_code.hpp"
+#include "gpu/transform_code.hpp"
+
+namespace weft::detail {
+namespace {
+
+std::string real_literal(long double value) {
+  std::array<char, 40> text{};
+  std::snprintf(text.data(), text.size(), "Real(%.21Lg)", value);
+  return text.data();
+}
+
+void define_radix_roots(Draft& draft, const std::vector<Index>& radices) {
+  std::set<Index> periods;
+  for (const Index radix : radices) {
+    for (Index period = 3; period <= radix; ++period) {
+      if (radix % period == 0) periods.insert(period);
+    }
+  }
+  for (const Index period : periods) {
+    std::string roots;
+    for (Index k = 0; k < period; ++k) {
+      std::vector<long double> root;
+      append_root(root, k, period);
+      roots += concat("{", real_literal(root[0]), ", ", real_literal(root[1]), "}, ");
+    }
+    draft.define(concat("template <>\n__forceinline__ Complex radix_root<", period,
+                        ">(int k) {\n  constexpr Complex roots[] = {", roots,
+                        "};\n  return roots[k];\n}\n"));
+  }
+}
+
+std::string passes_alias(Draft& draft, const Recipe& recipe, const std::vector<Index>& radices,
+                         const TileShape& shape) {
+  std::vector<long double> table;
+  Index span = 1;
+  for (const Index radix : radices) {
+    for (Index leg = 1; leg < radix && span > 1; ++leg) {
+      for (Index k = 0; k < span; ++k) append_root(table, leg * k, span * radix);
+    }
+    span *= radix;
+  }
+  return alias("Fft", concat("Passes<", recipe.size, ", ", recipe.sign, ", ", list_type(radices),
+                             ", ", shape.factoring.threads, ", ", shape.pitch, ", ",
+                             table.empty() ? -1 : draft.add_real_table(table), ">"));
+}
+
+}  // namespace
+
+Blueprint tile_blueprint(const Section& section, const TileShape& shape) {
+  const std::vector<Recipe> recipes = recipes_of(section);
+  const int axis = recipes.front().transform.axis;
+  const Factoring& factoring = shape.factoring;
+  Draft draft(section.precision);
+  define_source(draft, section, recipes.front().input_pair_axis());
+  define_destination(draft, section, recipes.back().output_pair_axis());
+  define_middle(draft, section.middle);
+  define_radix_roots(draft, factoring.radices);
+  std::vector<Index> radices = factoring.radices;
+  for (std::size_t number = 0; number < recipes.size(); ++number) {
+    define_transform(draft, concat("Transform", number), recipes[number], section.source.box, true,
+                     passes_alias(draft, recipes[number], radices, shape));
+    // The last pass of the first transform leaves what the first pass of the second takes.
+    if (shape.fused) std::ranges::reverse(radices);
+  }
+  const char* form = shape.fused ? "fused" : section.convolves() ? "held" : "single";
+  draft.define(concat(
+      "struct Shape {\n", alias("Source", "SourceSide"), alias("Destination", "DestinationSide"),
+      alias("Middle", "MiddleOperations"), alias("Order", shape.walk.type),
+      alias("First", "Transform0"), alias("Second", concat("Transform", recipes.size() - 1)),
+      alias("InLanes", concat("Lanes<", shape.across_in, ", 1>")),
+      alias("OutLanes", concat("Lanes<", shape.across_out, ", ", shape.turn, ">")),
+      "  static constexpr Form form = Form::", form, ";\n", constant("axis", axis),
+      constant("lines", shape.lines), constant("threads", factoring.threads),
+      constant("registers", factoring.values), constant("pitch", shape.pitch),
+      constant("members", section.members()), constant("in_fields", section.input_fields()),
+      constant("out_fields", section.output_fields()), constant("work", shape.work),
+      constant("staged_in", shape.staged_in), constant("staged_out", shape.staged_out),
+      constant("held", shape.held), "};\n"));
+
+  Blueprint& blueprint = draft.blueprint();
+  blueprint.launch = {ceil_div(shape.walk.count, shape.lines),
+                      static_cast<int>(shape.lines * factoring.threads),
+                      static_cast<std::size_t>(shape.shared_bytes)};
+  blueprint.description = concat("one kernel, radices ", Indices(factoring.radices), ", tiles of ",
+                                 shape.lines, " lines by ", factoring.threads, " threads");
+  return draft.finish("tile_kernel.cuh", "TileKernel<Shape>{arguments}.run()",
+                      section.source.box.extents(), shape.resident_blocks);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "device/cuda/driver.hpp"
+#include "gpu/radices.hpp"
+#include "gpu/section.hpp"
+#include "gpu/walk.hpp"
+
+namespace weft::detail {
+
+/// The parameters of kernels/tile_kernel.cuh.
+struct TileShape {
+  Factoring factoring;
+  Index lines = 1;
+  /// Complex values from one line to the next in shared memory.
+  Index pitch = 0;
+  /// Whether neighbours in memory belong to different lines, on each side.
+  bool across_in = false;
+  bool across_out = false;
+  /// The lines of a tile along the destination's fastest axis, if that is not the source's.
+  Index turn = 1;
+  Walk walk;
+  /// The middle of a convolution stays in registers.
+  bool fused = false;
+  /// Bytes into shared memory, or -1.
+  Index work = -1;
+  Index staged_in = -1;
+  Index staged_out = -1;
+  Index held = -1;
+  Index shared_bytes = 0;
+  int resident_blocks = 1;
+};
+
+/// For a section with one transform or a convolution. Nothing if a length has too large a factor,
+/// or a line does not fit on the chip.
+std::optional<TileShape> choose_tile(const Section& section, const GpuProperties& gpu, int variant);
+
+}  // namespace weft::detail

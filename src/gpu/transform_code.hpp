@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpu/blueprint.hpp"
+
+namespace weft::detail {
+
+/// A transform as the complex FFT at its heart. See kernels/fourier_kinds.cuh.
+struct Recipe {
+  Transform transform;
+  ElementType input_type = ElementType::opaque;
+  ElementType output_type = ElementType::opaque;
+  /// The stored points on each side.
+  Index inputs = 0;
+  Index outputs = 0;
+  /// I to IV for a cosine or sine kind, as it runs in this direction, and otherwise 0.
+  int type = 0;
+  bool sine = false;
+  /// Of the sequence whose spectrum is taken, and of the complex FFT.
+  Index period = 0;
+  Index size = 0;
+  int sign = -1;
+  /// Its results are used in pairs, by `items` threads.
+  bool paired = false;
+  Index items = 0;
+
+  /// The axis, if real neighbours on that side make one complex value, or else -1.
+  int input_pair_axis() const { return packs(Direction::forward) ? transform.axis : -1; }
+  int output_pair_axis() const { return packs(Direction::backward) ? transform.axis : -1; }
+
+ private:
+  bool packs(Direction direction) const {
+    return transform.kind == Kind::rfft && transform.direction == direction && size != period;
+  }
+};
+
+/// One for each transform of the section.
+std::vector<Recipe> recipes_of(const Section& section);
+
+/// Defines the struct `name` that kernels/ends.cuh and the kinds take, on lines of `box`, with any
+/// further `members`. Without `tables`, the kernel computes its roots.
+void define_transform(Draft& draft, const std::string& name, const Recipe& recipe, const Box& box,
+                      bool tables, const std::string& members = "");
+
+/// Appends the two parts of exp(-2πi k / period).
+void append_root(std::vector<long double>& table, Index k, Index period);
+
+}  // namespace weft::detail

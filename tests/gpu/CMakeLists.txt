@@ -1,0 +1,4 @@
+if(CUDAToolkit_FOUND)
+  weft_add_test(gpu_compile SOURCES compile_test.cpp LIBRARIES weft_stage_rig)
+  weft_add_test(gpu_stages SOURCES stage_test.cpp move_test.cpp LABELS gpu LIBRARIES weft_stage_rig)
+endif()

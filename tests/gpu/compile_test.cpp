@@ -1,0 +1,171 @@
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "cpu/rig.hpp"
+#include "device/cuda/nvrtc.hpp"
+#include "gpu/blueprints.hpp"
+#include "gpu/cache.hpp"
+#include "gpu/moves.hpp"
+#include "gpu/sequence.hpp"
+#include "support/world.hpp"
+
+// What can be checked without a GPU.
+
+namespace weft::test {
+namespace {
+
+using detail::Position;
+using detail::Section;
+
+constexpr std::size_t kib = 1024;
+const detail::GpuProperties turing{0, "T4", "", 75, 40, 1024, 65536, 64 * kib, 64 * kib};
+const detail::GpuProperties hopper{0, "H100", "", 90, 132, 2048, 65536, 227 * kib, 228 * kib};
+
+/// Along axis 1 of a box whose fastest axis is that one or, if `across`, the last.
+Section section_along(ElementType type, const std::vector<Transform>& transforms, bool across,
+                      Index batch = 1) {
+  const Box box = Box::of_shape({batch, transforms[0].length, 4096});
+  Stage stage = transform_stage(box, type, transforms);
+  const auto piece = [&](const Box& part, detail::Space space) {
+    const Indices order = across ? Indices{0, 1, 2} : Indices{0, 2, 1};
+    return Piece{part, Layout::dense(part, order).strides, space};
+  };
+  stage.sources = {piece(box, detail::Space::input)};
+  stage.destinations = {piece(stage.steps.back().box, detail::Space::output)};
+  return detail::section_of(stage);
+}
+
+Section forward_section(ElementType type, Kind kind, Index length, bool across) {
+  return section_along(type, {whole_transform(1, kind, Direction::forward, length)}, across);
+}
+
+detail::Chain chain_of(const Section& section, Position position, std::vector<Operation> list) {
+  const Box& box = section.source.box;
+  return {{position, std::move(list), {0, 0}, box.lower}, box, section.source.pieces[0].strides};
+}
+
+Callback callback_of(const char* source, ElementType input, ElementType output) {
+  return {.cuda_source = source, .cuda_name = "f", .input = input, .output = output};
+}
+
+void compile(const detail::KernelSource& source, const detail::GpuProperties& gpu) {
+  EXPECT_TRUE(detail::compile_kernel(source, gpu.architecture).starts_with("\177ELF"));
+}
+
+void compile_tile(const Section& section, const detail::GpuProperties& gpu) {
+  compile(detail::tile_blueprint(section, detail::choose_tile(section, gpu, 0).value()).source,
+          gpu);
+}
+
+class Nvrtc : public testing::Test {
+  void SetUp() override {
+    if (const auto obstacle = detail::nvrtc_obstacle()) GTEST_SKIP() << *obstacle;
+  }
+};
+
+TEST_F(Nvrtc, CompilesEveryKind) {
+  compile_tile(forward_section(ElementType::complex64, Kind::fft, 512, true), hopper);
+  compile_tile(forward_section(ElementType::complex128, Kind::fft, 143, false), turing);
+  compile_tile(forward_section(ElementType::float32, Kind::rfft, 420, false), turing);
+  compile_tile(forward_section(ElementType::float64, Kind::dct1, 9, false), hopper);
+  compile_tile(forward_section(ElementType::float32, Kind::dst2, 24, true), turing);
+  compile_tile(forward_section(ElementType::complex64, Kind::dct3, 15, false), hopper);
+  compile_tile(forward_section(ElementType::float32, Kind::dst4, 10, true), turing);
+}
+
+TEST_F(Nvrtc, CompilesTheKernelsAroundALibrary) {
+  const Section section = forward_section(ElementType::float64, Kind::dct2, 131, true);
+  const detail::End lines =
+      detail::Sequence().reserve(section.source.box, ElementType::complex128, {1, 2, 0});
+  compile(detail::enter_blueprint(section, lines).source, turing);
+  compile(detail::leave_blueprint(section, lines).source, hopper);
+  compile(detail::move_source(ElementType::complex64, 16, true), turing);
+}
+
+TEST_F(Nvrtc, CompilesCallbacksWhoseNamesClash) {
+  constexpr ElementType complex = ElementType::complex64;
+  Section section = section_along(complex,
+                                  {whole_transform(1, Kind::fft, Direction::forward, 12),
+                                   whole_transform(1, Kind::fft, Direction::backward, 12)},
+                                  true, 2);
+  Callback load = callback_of(
+      "__device__ cufftComplex f(void* in, size_t at, void*, void*) { return ((float2*)in)[at]; }",
+      complex, complex);
+  load.raw = true;
+  Callback swap = callback_of(R"(
+      #define Real int
+      __device__ void f(const float2* in, float2* out, const weft::Point&, void*) {
+        out[0] = in[1];
+        out[1] = in[0];
+      })",
+                              complex, complex);
+  swap.input_fields = swap.output_fields = 2;
+  section.before = {chain_of(section, Position::load, {load, Scale{2}})};
+  section.middle = {chain_of(section, Position::middle,
+                             {swap, MultiplyAxis{0, std::vector<std::complex<double>>(12, 1)}})};
+  compile_tile(section, turing);
+}
+
+TEST_F(Nvrtc, ReportsABadCallback) {
+  Section section = forward_section(ElementType::complex64, Kind::fft, 4, true);
+  Callback callback =
+      callback_of("\n__device__ float2 f(float2 v, const weft::Point&, void*) { return w; }",
+                  ElementType::complex64, ElementType::complex64);
+  section.after = {chain_of(section, Position::store, {callback})};
+  const std::string message = error_of([&] { compile_tile(section, hopper); });
+  EXPECT_NE(message.find("callback.cu(2): error: identifier \"w\""), std::string::npos) << message;
+
+  callback.cuda_source.clear();
+  callback.cpu = [](const weft::Run&) {};
+  section.after = {chain_of(section, Position::store, {callback})};
+  EXPECT_NE(error_of([&] { compile_tile(section, hopper); }).find("only a CPU"), std::string::npos);
+}
+
+TEST(TileShapes, FitTheChipAtEverySmoothLength) {
+  for (Index length = 1; length <= 2048; ++length) {
+    const auto type = length % 3 == 0 ? ElementType::complex64 : ElementType::complex128;
+    const Section section = forward_section(type, Kind::fft, length, length % 5 < 2);
+    for (const detail::GpuProperties& gpu : {turing, hopper}) {
+      const auto shape = detail::choose_tile(section, gpu, static_cast<int>(length) - 100);
+      ASSERT_EQ(shape.has_value(), detail::is_smooth(length)) << length;
+      if (!shape) continue;
+      EXPECT_EQ(Indices(shape->factoring.radices).product(), length);
+      EXPECT_LE(shape->lines * shape->factoring.threads, 1024);
+      EXPECT_LE(shape->shared_bytes, gpu.shared_bytes_per_block);
+    }
+  }
+  EXPECT_FALSE(detail::choose_tile(forward_section(ElementType::complex64, Kind::fft, 8192, false),
+                                   turing, 0));
+}
+
+TEST(KernelCache, MissesWhatIsDamagedAndSurvivesAnUnusableFolder) {
+  namespace fs = std::filesystem;
+  std::string folder = fs::temp_directory_path() / "weft-cache-XXXXXX";
+  ASSERT_NE(mkdtemp(folder.data()), nullptr);
+  setenv("WEFT_CACHE_DIR", folder.c_str(), 1);
+  const std::string binary("bi\0na\nry", 8);
+  EXPECT_FALSE(detail::read_cached("key\n"));
+  ASSERT_TRUE(detail::write_cached("key\n", binary));
+  EXPECT_EQ(detail::read_cached("key\n"), binary);
+
+  const fs::path entry = fs::directory_iterator(folder)->path();
+  for (std::uintmax_t byte = fs::file_size(entry); byte-- > 0;) {
+    std::fstream(entry).seekp(static_cast<std::streamoff>(byte)).put('!');
+    EXPECT_FALSE(detail::read_cached("key\n")) << byte;
+    detail::write_cached("key\n", binary);
+    fs::resize_file(entry, byte);
+    EXPECT_FALSE(detail::read_cached("key\n")) << byte;
+    detail::write_cached("key\n", binary);
+  }
+  setenv("WEFT_CACHE_DIR", (entry / "below a file").c_str(), 1);
+  EXPECT_FALSE(detail::write_cached("key\n", binary));
+  EXPECT_FALSE(detail::read_cached("key\n"));
+  unsetenv("WEFT_CACHE_DIR");
+  fs::remove_all(folder);
+}
+
+}  // namespace
+}  // namespace weft::test

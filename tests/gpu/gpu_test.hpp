@@ -1,0 +1,21 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "weft/device.hpp"
+
+namespace weft::test {
+
+inline constexpr int parts = 16;
+
+/// Skips without a GPU. Every case compiles kernels, so long loops are cut into parts by the
+/// parameter, which lets `GTEST_TOTAL_SHARDS` spread them over processes.
+class GpuTest : public testing::TestWithParam<int> {
+ protected:
+  void SetUp() override {
+    if (device_count() == 0) GTEST_SKIP() << "no GPU";
+    initialize_device();
+  }
+};
+
+}  // namespace weft::test
