@@ -12,7 +12,6 @@ class GpuArena final : public Arena {
     Transport sharing = Transport::automatic;
     std::shared_ptr<Channel> channel;
     std::vector<std::byte*> bases;
-    /// Null on a channel of one rank.
     std::unique_ptr<NodeLink> link;
   };
 

@@ -40,11 +40,8 @@ std::shared_ptr<Arena> make_ipc_arena(const std::shared_ptr<Channel>& channel, s
   channel->collectively(
       [&] { memory = allocate(exported ? std::max(bytes, whole_block) : bytes, Device::gpu); });
 
-  GpuArena::Peers peers{Transport::ipc, channel, {static_cast<std::byte*>(memory.get())}, nullptr};
-  if (channel->size() > 1) {
-    peers.link = NodeLink::connect(channel);
-    peers.bases = peers.link->map(memory);
-  }
+  GpuArena::Peers peers{Transport::ipc, channel, {}, NodeLink::connect(channel)};
+  peers.bases = peers.link->map(memory);
   return GpuArena::make(*channel, std::move(memory), bytes, std::move(peers));
 }
 

@@ -64,7 +64,6 @@ Obstacle nccl_obstacle(Channel& channel) {
 }
 
 std::shared_ptr<Arena> make_nccl_arena(const std::shared_ptr<Channel>& channel, std::size_t bytes) {
-  if (channel->size() == 1) return make_gpu_arena(channel, bytes);
   NcclCommunicator* comm = nccl_communicator(*channel);
   // Either all ranks register their buffers, the empty ones too, or none may.
   if (on_any_rank(*channel, nccl_api().allocate == nullptr)) return make_gpu_arena(channel, bytes);

@@ -4,7 +4,6 @@
 
 #include "comm/channel.hpp"
 #include "device/cuda/driver.hpp"
-
 #include "weft/error.hpp"
 
 namespace weft::detail {

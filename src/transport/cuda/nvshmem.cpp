@@ -3,7 +3,6 @@
 #include "transport/cuda/nvshmem_world.hpp"
 #include "transport/cuda/side_messenger.hpp"
 #include "transport/mpi_messenger.hpp"
-#include "weft/memory.hpp"
 
 namespace weft::detail {
 namespace {
@@ -54,7 +53,6 @@ Obstacle nvshmem_obstacle(Channel& channel) {
 
 std::shared_ptr<Arena> make_nvshmem_arena(const std::shared_ptr<Channel>& channel,
                                           std::size_t bytes) {
-  if (channel->size() == 1) return make_gpu_arena(channel, bytes);
   join_nvshmem(*channel);
   return GpuArena::make(*channel, allocate_symmetric(*channel, bytes), bytes);
 }
@@ -62,12 +60,6 @@ std::shared_ptr<Arena> make_nvshmem_arena(const std::shared_ptr<Channel>& channe
 std::shared_ptr<Arena> make_mapped_nvshmem_arena(const std::shared_ptr<Channel>& channel,
                                                  std::size_t bytes) {
   GpuArena::Peers peers{Transport::nvshmem, channel, {}, nullptr};
-  // One rank has no use for the process's only NVSHMEM world.
-  if (channel->size() == 1) {
-    const auto memory = allocate(bytes, Device::gpu);
-    peers.bases = {static_cast<std::byte*>(memory.get())};
-    return GpuArena::make(*channel, memory, bytes, std::move(peers));
-  }
   const std::vector<int> pes = join_nvshmem(*channel);
   const auto memory = allocate_symmetric(*channel, bytes);
   channel->collectively([&] {
