@@ -33,6 +33,20 @@ function(weft_add_test name)
   endforeach()
 endfunction()
 
+# weft_add_run(name target ranks [output]) runs a program that is no GoogleTest suite. It must succeed
+# or, if a regular expression is given, print that.
+function(weft_add_run name target ranks)
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  add_test(NAME ${name} COMMAND
+    ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${target}>)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT}" TIMEOUT 120)
+  if(ARGN)
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${ARGN}")
+  endif()
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

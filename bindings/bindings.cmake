@@ -1,0 +1,32 @@
+# The C and Fortran bindings. A language must be enabled in the top folder, hence an included file.
+include(CheckLanguage)
+
+add_subdirectory(bindings/c)
+if(WEFT_BUILD_EXAMPLES)
+  add_subdirectory(examples/c)
+endif()
+
+if((PROJECT_IS_TOP_LEVEL AND NOT SKBUILD) OR CMAKE_Fortran_COMPILER_LOADED)
+  set(fortran_by_default ON)
+endif()
+option(WEFT_BUILD_FORTRAN "Build the Fortran module if there is a compiler" ${fortran_by_default})
+if(WEFT_BUILD_FORTRAN)
+  check_language(Fortran)
+endif()
+if(NOT WEFT_BUILD_FORTRAN OR NOT CMAKE_Fortran_COMPILER)
+  return()
+endif()
+enable_language(Fortran)
+add_subdirectory(bindings/fortran)
+
+# The module needs none of MPI's, but the examples and tests do: that of the same MPI as the library.
+if(WEFT_BUILD_EXAMPLES OR WEFT_BUILD_TESTS)
+  string(REGEX REPLACE "mpi(cxx|c\\+\\+|CC)([^/]*)$" "mpif90\\2" sibling "${MPI_CXX_COMPILER}")
+  if(NOT MPI_Fortran_COMPILER AND NOT sibling STREQUAL MPI_CXX_COMPILER)
+    find_program(MPI_Fortran_COMPILER ${sibling})
+  endif()
+  find_package(MPI QUIET COMPONENTS Fortran)
+endif()
+if(WEFT_BUILD_EXAMPLES AND MPI_Fortran_HAVE_F08_MODULE)
+  add_subdirectory(examples/fortran)
+endif()

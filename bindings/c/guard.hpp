@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <string>
+
+#include "weft/error.hpp"
+#include "weft/weft.h"
+
+namespace weft::c {
+
+/// Keeps the message of the exception in flight, and returns its status.
+weft_status record_failure() noexcept;
+
+/// The one place where exceptions become statuses.
+template <class Work>
+weft_status guard(Work&& work) noexcept {
+  try {
+    work();
+    return WEFT_SUCCESS;
+  } catch (...) {
+    return record_failure();
+  }
+}
+
+/// Collective. Reads the arguments of a collective call, so that one rank's mistake fails all.
+void read_together(MPI_Comm comm, const std::function<void()>& read);
+
+[[noreturn]] void refuse(const std::string& message);
+
+template <class T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) refuse(std::string(name) + " is null");
+  return *pointer;
+}
+
+/// Keeps a text until this thread's next.
+void return_text(const char** text, std::string value);
+
+/// The size that each growing structure had in the first release.
+template <class Sized>
+inline constexpr std::size_t first_size = 0;
+template <>
+inline constexpr std::size_t first_size<weft_options> = offsetof(weft_options, backward_store) +
+                                                        sizeof(weft_operations);
+template <>
+inline constexpr std::size_t first_size<weft_operation> = offsetof(weft_operation, user_data) +
+                                                          sizeof(void*);
+template <>
+inline constexpr std::size_t first_size<weft_call> = offsetof(weft_call, user_data) + sizeof(void*);
+template <>
+inline constexpr std::size_t first_size<weft_info> = offsetof(weft_info, buffer_workspace_bytes) +
+                                                     sizeof(std::size_t);
+template <>
+inline constexpr std::size_t first_size<weft_outbox> = offsetof(weft_outbox, fault) + sizeof(void*);
+
+template <class Sized>
+void check_size(const Sized& given, const char* name) {
+  if (given.size >= first_size<Sized> && given.size <= sizeof given) return;
+  refuse(std::string(name) + " has the size " + std::to_string(given.size) +
+         ": it was not initialised, or comes from a later version of Weft");
+}
+
+/// A structure of the caller's version as one of this version, in which it may have more fields.
+template <class Sized>
+Sized upgraded(const Sized* given, Sized defaults, const char* name) {
+  if (given == nullptr) return defaults;
+  check_size(*given, name);
+  std::memcpy(&defaults, given, given->size);
+  return defaults;
+}
+
+}  // namespace weft::c
