@@ -25,7 +25,7 @@ class Scale:
 
 @dataclass(frozen=True, eq=False)
 class Multiply:
-    """By an array of the shape of this rank's box, or with the batch before that.
+    """By an array that broadcasts to the shape of this rank's part.
 
     It has the transform's precision and device, and is read anew at every call.
     """

@@ -119,6 +119,6 @@ def plain_transform_options(
         operations = operations_of(options, direction)
         plain[direction] = {
             "load": plain_operations(operations.load, source, dimensions),
-            "store": plain_operations(operations.store, target, dimensions),
+            "store": plain_operations(operations.store, target, dimensions, store=True),
         }
     return plain

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import address_of, element_strides, memory_of
-from ._dtypes import plain_element, real_of, to_dtype
+from ._arrays import address_of, memory_of
+from ._dtypes import complex_of, plain_element, real_of, to_dtype
 from ._layout import Ints, Layout
 from ._operations import (
     Callback,
@@ -64,29 +64,31 @@ def _adapter(
 
 def _plain_multiply(multiply: Multiply, dimensions: int) -> dict[str, Any]:
     memory = memory_of(multiply.factors)
-    strides = element_strides(memory)
-    if strides is None or len(strides) < dimensions:
-        # `check_factors` refuses these, on all ranks together.
-        strides = ()
+    steps = zip(memory.shape, memory.byte_strides, strict=True)
+    given = [divmod(stride if n > 1 else 0, memory.dtype.itemsize) for n, stride in steps]
+    # The library refuses a negative stride on all ranks, so a broken one is passed as that.
+    strides = [0] * (dimensions + 1) + [-1 if rest else stride for stride, rest in given]
     return {
         "factors": memory.address,
         "type": plain_element(memory.dtype)["type"],
         "strides": strides[-dimensions:],
-        "batch_stride": strides[0] if len(strides) > dimensions else 0,
+        "batch_stride": strides[-dimensions - 1],
     }
 
 
 def plain_operations(
-    operations: Sequence[Operation], dtype: DType, dimensions: int
+    operations: Sequence[Operation], computed: DType, dimensions: int, *, store: bool = False
 ) -> list[dict[str, Any]]:
-    """`dtype` is the type that the transform has at this point."""
+    """`computed` is the transform's type at this point, which all but a store must end with."""
     result = []
-    for operation in operations:
+    dtype = computed
+    for number, operation in enumerate(operations, 1):
         if not isinstance(operation, Operation):
             raise TypeError(f"{operation!r} is not an operation; wrap a function in Callback")
         fields = {**vars(operation), "operation": type(operation).__name__}
         if isinstance(operation, Convert):
             fields["type"] = plain_element(operation.dtype)["type"]
+            dtype = complex_of(dtype) if "complex" in fields["type"] else real_of(dtype)
         elif isinstance(operation, Multiply):
             fields |= _plain_multiply(operation, dimensions)
         elif isinstance(operation, MultiplyAxis):
@@ -95,7 +97,8 @@ def plain_operations(
             dtype = real_of(dtype)
         elif isinstance(operation, Callback):
             taken = dtype if operation.input is None else to_dtype(operation.input)
-            dtype = dtype if operation.output is None else to_dtype(operation.output)
+            usual = computed if number == len(operations) and not store else taken
+            dtype = usual if operation.output is None else to_dtype(operation.output)
             fields |= {"input": plain_element(taken), "output": plain_element(dtype)}
             fields["user_data"] = address_of(operation.user_data)
             if callable(operation.cpu):
@@ -108,11 +111,10 @@ def check_factors(operations: Sequence[Operation], layout: Layout) -> None:
     """The library sees only the address of an array to multiply by, so this checks its shape."""
     for operation in operations:
         if isinstance(operation, Multiply) and layout.size > 0:
-            memory = memory_of(operation.factors)
-            if memory.shape not in (layout.box.shape, layout.shape):
+            shape = memory_of(operation.factors).shape
+            pairs = zip(reversed(shape), reversed(layout.shape), strict=False)
+            if len(shape) > len(layout.shape) or any(n not in (1, own) for n, own in pairs):
                 raise ValueError(
-                    f"the array to multiply by has shape {memory.shape}, "
-                    f"but this rank's box has {layout.box.shape}"
+                    f"the array to multiply by has shape {shape}, "
+                    f"which does not broadcast to this rank's {layout.shape}"
                 )
-            if element_strides(memory) is None:
-                raise ValueError("the array to multiply by needs positive strides; copy it")

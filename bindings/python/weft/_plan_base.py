@@ -125,7 +125,7 @@ class PlanBase:
 
     def _call(
         self,
-        method: Callable[[Any, Any, int, int, bool], None],
+        method: Callable[..., None],
         sides: tuple[Side, Side],
         source: Array,
         out: Array | None,

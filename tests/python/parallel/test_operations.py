@@ -20,13 +20,16 @@ def run_on_part(plan, whole):
 
 
 def test_spectrometer():
-    samples = random_array((4, *SHAPE), "u1")
+    pairs = random_array((4, *SHAPE, 2), "u1")
+    samples = pairs.view([("real", "u1"), ("imag", "u1")])[..., 0]
     window = np.hanning(8)
-    load = [weft.Convert("u1", 128), weft.Scale(0.5), weft.MultiplyAxis(2, window), weft.Centre()]
+    load = [weft.Convert("complex-uint8", 128), weft.Scale(0.5), weft.MultiplyAxis(2, window)]
+    load += [weft.Multiply(window), weft.Centre()]
     store = [weft.SquaredMagnitude(), weft.SumBatch(2)]
     plan = weft.Plan(comm, SHAPE, complex, batch=4, forward=weft.Operations(load=load, store=store))
     axes = (1, 2, 3)
-    spectra = np.fft.fftshift(np.fft.fftn((samples - 128.0) * 0.5 * window, axes=axes), axes)
+    signal = (pairs - 128.0) @ [1, 1j] * 0.5 * window**2
+    spectra = np.fft.fftshift(np.fft.fftn(signal, axes=axes), axes)
     expected = (abs(spectra) ** 2).reshape(2, 2, *SHAPE).sum(1)
     assert_part_close(run_on_part(plan, samples), expected, plan.output_layout)
 
@@ -42,7 +45,7 @@ def test_convolution_reads_its_factors_at_every_call():
 
 
 def test_factors_of_the_wrong_shape_are_refused_on_all_ranks():
-    shape = weft.Plan(comm, SHAPE, complex).output_layout.shape if comm.rank > 0 else (2, 2, 2)
+    shape = (8,) if comm.rank > 0 else (2, 2, 2)
     with pytest.raises(weft.InvalidArgumentError, match=r"shape \(2, 2, 2\)"):
         weft.Convolution(comm, SHAPE, complex, [weft.Multiply(np.ones(shape, complex))])
 

@@ -94,8 +94,9 @@ def test_tuning_and_reports(tmp_path):
 
 
 def read_only(array):
-    array.flags.writeable = False
-    return array
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 @pytest.mark.parametrize(

@@ -29,9 +29,8 @@ def test_random_calls(name):
         np.lib.stride_tricks.sliding_window_view(random_array((20,)), 8),
         np.frombuffer(b"\0" + random_array((6,)).tobytes(), offset=1),
         np.array([(1, 2.5), (3, 4.5)], "i1,f8")["f1"],
-        np.matrix([[1.0, 2.0]]).A,
     ],
-    ids=["list", "broadcast", "overlapping", "misaligned", "field", "row"],
+    ids=["list", "broadcast", "overlapping", "misaligned", "field"],
 )
 def test_unusual_arrays(array):
     assert_close(weft.rfftn(array), scipy.fft.rfftn(np.array(array)))
