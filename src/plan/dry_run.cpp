@@ -4,6 +4,7 @@
 #include "geometry/environment.hpp"
 #include "plan/outline.hpp"
 #include "schedule/grid.hpp"
+#include "schedule/long_axis.hpp"
 #include "schedule/transform_schedule.hpp"
 #include "weft/plan.hpp"
 
@@ -27,6 +28,7 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
                       .engine_named = settings.engine != Engine::automatic},
                      *allowed_transports(settings, device, nullptr, ranks).front(), settings);
   Journey journey{plan_itinerary(problem, {}, choices.grid, ranks)};
+  journey.long_axis = find_long_axis(problem, journey.itinerary, ranks);
   journey.neighbours.resize(journey.itinerary.phases.size() - 1);
 
   const int per_node = machine.ranks_per_node > 0 ? machine.ranks_per_node : ranks;
@@ -41,7 +43,7 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
   report.rank = machine.rank;
   report.ranks = ranks;
   report.threads = threads;
-  report.notes = itinerary_notes(problem, journey.itinerary, ranks);
+  report.notes = itinerary_notes(problem, journey, ranks);
   return report;
 }
 

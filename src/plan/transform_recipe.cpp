@@ -1,10 +1,9 @@
 #include "plan/transform_recipe.hpp"
 
-#include <array>
-
 #include "comm/directory.hpp"
 #include "geometry/fail.hpp"
 #include "schedule/grid.hpp"
+#include "schedule/long_axis.hpp"
 #include "schedule/sides.hpp"
 #include "schedule/transform_schedule.hpp"
 
@@ -25,6 +24,21 @@ GivenBoxes survey_side(Channel& channel, const Box& box, const Indices& origin,
   channel.maximum({cut.begin(), cut.end()});
   for (int axis = 0; axis < extents.size(); ++axis) given.whole[axis] = cut[axis] == 0;
   return given;
+}
+
+/// Collective. Every rank's box of a 1-D problem, in which each rank meets nearly all others.
+std::vector<Box> gather_ranges(Channel& channel, const Box& mine) {
+  const auto ranks = static_cast<std::size_t>(channel.size());
+  std::vector<Index> ends(2 * ranks);
+  ends[channel.rank()] = mine.lower[1];
+  ends[ranks + channel.rank()] = mine.upper[1];
+  channel.sum(ends);
+  std::vector<Box> boxes(ranks, mine);
+  for (std::size_t rank = 0; rank < ranks; ++rank) {
+    boxes[rank].lower[1] = ends[rank];
+    boxes[rank].upper[1] = ends[ranks + rank];
+  }
+  return boxes;
 }
 
 }  // namespace
@@ -56,10 +70,18 @@ void TransformRecipe::prepare(Channel& channel, const Indices& grid) {
     grid_ = grid.empty() ? grids_.front() : grid;
     journey_.itinerary = plan_itinerary(problem_, given_, grid_, ranks_);
     journey_.neighbours.assign(phases.size() - 1, std::nullopt);
+    journey_.long_axis = find_long_axis(problem_, journey_.itinerary, ranks_);
     if (problem_.middle) {
       middle_layout_ = detail::middle_layout(problem_, journey_.itinerary, channel.rank());
     }
   });
+  if (journey_.long_axis) {
+    if (given_.input) journey_.long_axis->input_boxes = gather_ranges(channel, given_.input->mine);
+    if (const auto& output = phases.back().distribution.given) {
+      journey_.long_axis->output_boxes = gather_ranges(channel, output->mine);
+    }
+    return;
+  }
   AxisSet done;
   for (std::size_t link = 0; link + 1 < phases.size(); ++link) {
     const Distribution& from = phases[link].distribution;
@@ -78,7 +100,7 @@ std::vector<Program> TransformRecipe::build(const Route& route) const {
 }
 
 std::vector<std::string> TransformRecipe::notes() const {
-  return itinerary_notes(problem_, journey_.itinerary, ranks_);
+  return itinerary_notes(problem_, journey_, ranks_);
 }
 
 std::unique_ptr<Recipe> TransformRecipe::rehearsal() const {

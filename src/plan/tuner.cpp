@@ -48,7 +48,7 @@ class Search {
       vary_transport();
       vary_engine();
     }
-    notes.push_back(concat("tuned over ", timed_, " candidates",
+    notes.push_back(concat("tuned over ", timed_, timed_ == 1 ? " candidate" : " candidates",
                            stopped_ ? " until the time limit" : "", ": ", choices_text(best_), ", ",
                            best_nanoseconds_ / 1000, " µs"));
     return best_;

@@ -61,7 +61,7 @@ bool uses_grid(const Problem& problem, const GivenSides& given) {
   const Options& options = problem.options;
   if (!given.input) return true;
   if (given.output || options.output_layout == OutputLayout::like_input) return false;
-  return !options.grid.empty() || !options.whole_axes.empty();
+  return !options.grid.empty() || !options.whole_axes.empty() || problem.dimensions() == 2;
 }
 
 std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& given, int ranks) {

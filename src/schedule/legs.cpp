@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schedule/long_axis.hpp"
 #include "schedule/operations.hpp"
 #include "schedule/sides.hpp"
 
@@ -31,7 +32,11 @@ class Plotter {
     course_.source = side_of(problem_, physical_, box(), element_, load.raw);
     arrive({});
     operate(load, course_.source.layout);
-    travel(false);
+    if (journey_.long_axis) {
+      cross_long_axis();
+    } else {
+      travel(false);
+    }
     if (problem_.middle) {
       const CheckedOperations middle = checked(problem_.middle->operations, Position::middle);
       operate(middle, middle_layout(problem_, journey_.itinerary, route_.rank));
@@ -41,6 +46,7 @@ class Plotter {
     }
     const CheckedOperations store = checked(operations().store, Position::store);
     course_.target = side_of(problem_, physical_, box_after(store), store.output, store.raw);
+    if (journey_.long_axis && !store.operations.empty()) begin_leg();
     operate(store, course_.target.layout);
     return std::move(course_);
   }
@@ -135,6 +141,14 @@ class Plotter {
     }
     if (latest != nullptr) latest->scale = scale_of(problem_, direction_);
     physical_ = direction_ == Direction::backward;
+  }
+
+  /// Operations keep legs of their own, where the axis is not folded.
+  void cross_long_axis() {
+    if (course_.legs.back().stage.steps.empty()) course_.legs.clear();
+    plot_long_axis(problem_, journey_.long_axis.value(), direction_, route_, course_);
+    phase_ = physical_ ? static_cast<int>(phases_.size()) - 1 : 0;
+    physical_ = !physical_;
   }
 
   Transform& transform(int axis) {

@@ -2,20 +2,34 @@
 
 #include <vector>
 
+#include "schedule/fold.hpp"
 #include "schedule/phases.hpp"
 #include "schedule/route.hpp"
 #include "schedule/side.hpp"
 
 namespace weft::detail {
 
+/// A 1-D transform as a 2-D one; see long_axis.hpp.
+struct LongAxis {
+  Index rows = 1;
+  Index columns = 1;
+  int workers = 1;
+  /// Of every rank.
+  std::vector<Box> input_boxes;
+  std::vector<Box> output_boxes;
+};
+
 /// An itinerary, with whom this rank meets on the way.
 struct Journey {
   Itinerary itinerary;
   /// For each change of phase that involves given boxes. Between two grids they are computed.
   std::vector<std::optional<Neighbours>> neighbours;
+  /// Takes the place of the itinerary's middle.
+  std::optional<LongAxis> long_axis;
 };
 
-/// The stay of one call in one distribution. All but `arrival` is the same on every rank.
+/// The stay of one call in one distribution. All but `arrival` and `parts` is the same on every
+/// rank.
 struct Visit {
   /// The first and last axis that are transformed, or -1.
   int first_axis = -1;
@@ -24,12 +38,18 @@ struct Visit {
   int chunk_axis = -1;
   /// How the data gets here from the previous visit.
   Neighbours arrival;
+  /// The boxes of a rank that holds a folded axis.
+  std::optional<std::vector<Box>> parts;
+  /// The memory order in which the data should arrive, if the visit cares.
+  Indices order;
 };
 
 /// A stage that has its steps, but no memory yet. Without steps it copies.
 struct Leg {
   Stage stage;
   int visit = 0;
+  /// For a copy at either end of a long axis: how it sees the memory on its outer side.
+  std::optional<Fold> fold;
 
   const Box& result_box() const { return stage.steps.empty() ? stage.box : stage.steps.back().box; }
   Element result_element() const {

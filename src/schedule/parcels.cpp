@@ -19,12 +19,15 @@ Link link_between(const Visit& from, const Box& old_box, const Visit& to, const 
                   const Route& route) {
   const int chunks = route.chunks;
   const int early = early_chunks(chunks);
-  Link link{.traversal = {from.last_axis, to.first_axis}, .exchanges = 2 * chunks - early};
+  Link link{.traversal = {from.last_axis, to.first_axis, to.order},
+            .exchanges = 2 * chunks - early};
   // A GPU may rework what it receives in place, which it should do in its own memory.
   link.push = route.device == Device::gpu && to.first_axis != to.last_axis;
   const auto add = [&](std::vector<Parcel>& parcels, int peer, const Box& writer,
                        const Box& reader) {
-    if (route.reaches(peer)) return parcels.push_back({peer, intersect(writer, reader)});
+    const Box common = intersect(writer, reader);
+    if (common.empty()) return;
+    if (route.reaches(peer)) return parcels.push_back({peer, common});
     for (int exchange = 0; exchange < link.exchanges; ++exchange) {
       const int late = early + exchange - chunks;
       const Box box =
@@ -35,11 +38,13 @@ Link link_between(const Visit& from, const Box& old_box, const Visit& to, const 
       if (!box.empty()) parcels.push_back({peer, box, exchange});
     }
   };
-  for (const Neighbour& target : to.arrival.targets) {
-    add(link.outgoing, target.rank, old_box, target.box);
+  for (const Box& mine : from.parts.value_or(std::vector{old_box})) {
+    for (const Neighbour& target : to.arrival.targets)
+      add(link.outgoing, target.rank, mine, target.box);
   }
-  for (const Neighbour& source : to.arrival.sources) {
-    add(link.incoming, source.rank, source.box, new_box);
+  for (const Box& mine : to.parts.value_or(std::vector{new_box})) {
+    for (const Neighbour& source : to.arrival.sources)
+      add(link.incoming, source.rank, source.box, mine);
   }
   return link;
 }

@@ -18,6 +18,18 @@ std::vector<Piece> pieces_within(const std::vector<Piece>& pieces, const Box& bo
   return parts;
 }
 
+void give_homes(std::vector<Parcel>& parcels, const std::vector<Piece>& array, Element element) {
+  for (Parcel& parcel : parcels) parcel.home = pieces_within(array, parcel.box, element).at(0);
+}
+
+/// The pieces in the axes of the leg.
+std::vector<Piece> seen_by(const Leg& leg, const std::vector<Piece>& pieces) {
+  if (pieces.empty() || !leg.fold || pieces[0].box.dimensions() == leg.stage.box.dimensions()) {
+    return pieces;
+  }
+  return folded(pieces[0], leg.stage.element, *leg.fold);
+}
+
 /// The part of a stage with steps, or the moves of a stage without, for one chunk along `axis`.
 Stage chunk_of(Stage stage, const std::vector<Piece>& sources, const std::vector<Piece>& targets,
                int axis, int chunks, int chunk) {
@@ -99,8 +111,9 @@ class Assembler {
     if (exchanges_after(index)) {
       link = link_between(course_.visits[writer.visit], writer.result_box(),
                           course_.visits[reader.visit], reader.stage.box, route_);
-    } else if (!reader.stage.box.empty()) {
-      link.outgoing = link.incoming = {{route_.rank, reader.stage.box}};
+    } else if (const Box& box = reader.fold ? writer.result_box() : reader.stage.box;
+               !box.empty()) {
+      link.outgoing = link.incoming = {{route_.rank, box}};
     }
     link.element = reader.stage.element;
     link.lifetime = lifetime_after(index);
@@ -111,12 +124,8 @@ class Assembler {
     const bool from_home = index == 0 && writer.stage.steps.empty() && !reworked;
     const bool to_home = index + 2 == count_ && reader.stage.steps.empty();
     link.bypass = !in_place_ || writer.visit > 0 || course_.visits.size() > 3;
-    for (Parcel& parcel : link.outgoing) {
-      if (from_home) parcel.home = cut(source_, parcel.box, link.element);
-    }
-    for (Parcel& parcel : link.incoming) {
-      if (to_home) parcel.home = cut(target_, parcel.box, link.element);
-    }
+    if (from_home) give_homes(link.outgoing, seen_by(writer, {source_}), link.element);
+    if (to_home) give_homes(link.incoming, seen_by(reader, {target_}), link.element);
     return link;
   }
 
@@ -144,8 +153,9 @@ class Assembler {
     const bool receives = exchanges_after(index - 1);
     const bool sends = exchanges_after(index);
     const Storage before = index == 0 ? Storage{Storage::Kind::source} : results_[index - 1];
-    const std::vector<Piece> sources = pieces_of(before, before.link == index - 1);
-    const std::vector<Piece> targets = pieces_of(results_[index], false);
+    const std::vector<Piece> sources =
+        seen_by(legs_[index], pieces_of(before, before.link == index - 1));
+    const std::vector<Piece> targets = seen_by(legs_[index], pieces_of(results_[index], false));
     const int chunks = receives || sends ? route_.chunks : 1;
     const int early = early_chunks(chunks);
     const int axis = course_.visits[legs_[index].visit].chunk_axis;

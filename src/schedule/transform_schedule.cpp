@@ -33,8 +33,13 @@ std::vector<Program> transform_programs(const Problem& problem, const Journey& j
   return programs;
 }
 
-std::vector<std::string> itinerary_notes(const Problem& problem, const Itinerary& itinerary,
+std::vector<std::string> itinerary_notes(const Problem& problem, const Journey& journey,
                                          int ranks) {
+  if (journey.long_axis) {
+    return {concat("the axis is transformed as ", journey.long_axis->rows, " rows of ",
+                   journey.long_axis->columns, " points")};
+  }
+  const Itinerary& itinerary = journey.itinerary;
   std::vector<std::string> notes;
   if (itinerary.forbidden_slab) {
     notes.push_back(

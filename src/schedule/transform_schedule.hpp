@@ -13,7 +13,6 @@ std::vector<Program> transform_programs(const Problem& problem, const Journey& j
                                         const Route& route);
 
 /// What the user should know of an itinerary.
-std::vector<std::string> itinerary_notes(const Problem& problem, const Itinerary& itinerary,
-                                         int ranks);
+std::vector<std::string> itinerary_notes(const Problem& problem, const Journey& journey, int ranks);
 
 }  // namespace weft::detail

@@ -17,6 +17,8 @@ RandomProblem::RandomProblem(unsigned seed, bool general) : engine_(seed) {
   type = types[draw(0, 3)];
   const Index dimensions = general && chance(8) ? draw(5, 8) : chance(3) ? 3 : draw(1, 4);
   while (shape.size() < dimensions) shape.push_back(draw(1, longest[dimensions - 1]));
+  // Long enough to be shared between the ranks.
+  if (dimensions == 1 && chance(4)) shape[0] = draw(1024, 1300);
   options = on_test_device();
   options.norm = static_cast<Norm>(draw(0, 3));
   options.batch = chance(3) ? draw(2, 5) : 1;
@@ -95,7 +97,7 @@ void RandomProblem::draw_placement(Placement& placement, const Indices& extents,
   }
   if (!general || options.split_batch || chance(2)) {
     if (chance(3)) placement.order = order;
-    if (chance(3)) placement.batch_stride = 3 * extents.product() + draw(0, 3);
+    if (chance(3)) placement.batch_stride = 3 * shape.product() + draw(0, 3);
     return;
   }
   Box whole{options.origin, options.origin};
