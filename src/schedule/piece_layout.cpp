@@ -23,7 +23,7 @@ Index row_pitch(Index extent, Element element, Device device) {
   const auto size = static_cast<Index>(element.bytes);
   Index bytes = round_up(extent * size, device == Device::gpu ? 128 : 64);
   if (device == Device::cpu && bytes % 1024 == 0) bytes += 64;
-  const bool cheap = (bytes - extent * size) * 25 <= 2 * extent * size;
+  const bool cheap = (bytes - extent * size) * 21 <= extent * size;
   return cheap && bytes % size == 0 ? bytes / size : extent;
 }
 

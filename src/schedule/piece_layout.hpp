@@ -13,7 +13,8 @@ struct Traversal {
   Indices order;
 };
 
-/// The layout of a piece with these extents. Padding adds at most 8%.
+/// The layout of a piece with these extents. Padding adds under 5%, which keeps the workspace
+/// within 1.1 times one stage, or 2.1 times if it holds two.
 Indices piece_strides(const Indices& extents, Element element, const Traversal& traversal,
                       Device device);
 

@@ -120,7 +120,7 @@ TEST(Refusals, OneArrayOnBothSidesWorksOrIsRefused) {
 
 TEST(Refusals, APlanTooLargeForMemoryFailsOnAllRanks) {
   EXPECT_TRUE(
-      mentions(planning_error({1 << 16, 1 << 16, 1 << 12}, {}, ElementType::float64), "memory"));
+      mentions(planning_error({1 << 16, 1 << 16, 1 << 12}, {}, ElementType::float64), "bytes"));
 }
 
 }  // namespace
