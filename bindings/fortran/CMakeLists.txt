@@ -19,4 +19,9 @@ endif()
 if(WEFT_INSTALL)
   install(TARGETS weft_fortran EXPORT weft-targets)
   install(DIRECTORY ${modules}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/weft/fortran)
+  file(RELATIVE_PATH pkgconfig_to_include
+    ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(weft-fortran.pc.in weft-fortran.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/weft-fortran.pc
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()
