@@ -87,7 +87,7 @@ TEST_F(SavedTuning, ComesBackWithoutTimingForTheSameProblemAndEffort) {
 TEST_F(SavedTuning, SurvivesAnEditor) {
   tuned(Effort::measure);
   std::string edited = "\xEF\xBB\xBF{\"version\": 1, \"comment\": \"mine\",";
-  for (const char letter : contents().substr(1)) {
+  for (const char letter : world_rank() == 0 ? contents().substr(1) : "") {
     edited += letter == '\n' ? std::string("\r\n") : std::string(1, letter);
   }
   store(edited);
