@@ -22,6 +22,7 @@ function(weft_add_test name)
   target_link_libraries(test_${name} PRIVATE weft_test_support ${test_LIBRARIES})
   # Tests spend their time in the library, so optimising them only slows the build.
   target_compile_options(test_${name} PRIVATE -O0)
+  set_property(GLOBAL APPEND PROPERTY weft_test_targets test_${name})
   if(NOT test_RANKS)
     set(test_RANKS 1)
   endif()
