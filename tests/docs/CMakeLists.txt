@@ -23,3 +23,5 @@ endfunction()
 
 weft_add_page(guide docs/guide.md)
 weft_add_page(operations docs/operations.md)
+weft_add_page(porting docs/porting.md)
+weft_add_page(readme README.md)
