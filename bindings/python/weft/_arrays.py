@@ -3,11 +3,12 @@
 import importlib
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from . import _core
 from ._dtypes import to_dtype
 from ._layout import Ints
 
@@ -61,8 +62,10 @@ class NumPy(Library):
     ALIGNMENT = 256
 
     def memory(self, array: Array) -> Memory:
-        address, read_only = array.__array_interface__["data"]
-        return Memory(address, array.shape, array.strides, array.dtype, "cpu", not read_only)
+        address = _core.host_address(array)
+        return Memory(
+            address, array.shape, array.strides, array.dtype, "cpu", array.flags.writeable
+        )
 
     def allocate(self, nbytes: int, device: Device, zeroed: bool) -> Array:
         if device == "gpu":
@@ -70,7 +73,7 @@ class NumPy(Library):
         block = np.empty(nbytes + self.ALIGNMENT, np.uint8)
         if zeroed:
             block.fill(0)
-        return block[-self.memory(block).address % self.ALIGNMENT :][:nbytes]
+        return block[-_core.host_address(block) % self.ALIGNMENT :][:nbytes]
 
     def storage(self, array: Array) -> Array:
         owner = array
@@ -194,9 +197,13 @@ def stream_handle(stream: Stream) -> int:
 
 def element_strides(memory: Memory) -> Ints | None:
     """An array's strides as a layout needs them, or None if some are not positive and whole."""
-    size = memory.dtype.itemsize
-    steps = zip(memory.shape, memory.byte_strides, strict=True)
-    strides = [stride if n > 1 and 0 not in memory.shape else size for n, stride in steps]
+    return _element_strides(memory.shape, memory.byte_strides, memory.dtype.itemsize)
+
+
+@lru_cache(256)
+def _element_strides(shape: Ints, byte_strides: Ints, size: int) -> Ints | None:
+    steps = zip(shape, byte_strides, strict=True)
+    strides = [stride if n > 1 and 0 not in shape else size for n, stride in steps]
     if any(stride <= 0 or stride % size for stride in strides):
         return None
     return tuple(stride // size for stride in strides)

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, SupportsIndex, TypeAlias
 
 from . import _core
@@ -76,7 +77,7 @@ class Layout:
     batched: bool
     """Whether arrays have a leading axis for the batch."""
 
-    @property
+    @cached_property
     def shape(self) -> Ints:
         """Of the local array."""
         return (self.batch, *self.box.shape) if self.batched else self.box.shape

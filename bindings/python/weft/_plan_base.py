@@ -131,7 +131,7 @@ class PlanBase:
         out: Array | None,
         **call: Unpack[CallOptions],
     ) -> Array:
-        if unknown := call.keys() - CallOptions.__optional_keys__:
+        if call and (unknown := call.keys() - CallOptions.__optional_keys__):
             raise TypeError(f"unknown option {unknown.pop()!r}")
         source_side, target_side = sides
         time_stages = bool(call.get("time_stages"))

@@ -12,7 +12,7 @@ from ._layout import Layout
 
 
 def _is_list(array: Array) -> bool:
-    return isinstance(array, list | tuple)
+    return isinstance(array, (list, tuple))
 
 
 def first_array(array: Array) -> Array:
@@ -40,8 +40,12 @@ class Side:
         strides = tuple(self.dtype.itemsize * stride for stride in self.entry.array_strides)
         return self.entry.shape, strides, self.dtype, self.device
 
+    @cached_property
+    def _nbytes(self) -> int:
+        return self.entry.size * self.dtype.itemsize
+
     def make(self, library: Library, least_bytes: int = 0, zeroed: bool = True) -> Array:
-        nbytes = max(self.entry.size * self.dtype.itemsize, least_bytes)
+        nbytes = max(self._nbytes, least_bytes)
         arrays = [
             self._view(library, library.allocate(nbytes, self.device, zeroed))
             for _ in range(self.layout.batch if self.separate else 1)
@@ -54,7 +58,7 @@ class Side:
             return [self.view(entry, least_bytes) for entry in array]
         library = library_of(array)
         storage = library.storage(array)
-        nbytes = max(self.entry.size * self.dtype.itemsize, least_bytes)
+        nbytes = max(self._nbytes, least_bytes)
         if len(storage) < nbytes:
             raise InvalidArgumentError(
                 f"the array has room for {len(storage)} bytes, but the plan needs {nbytes}"
