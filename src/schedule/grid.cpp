@@ -19,6 +19,23 @@ Indices splittable_axes(const Problem& problem) {
   return axes;
 }
 
+/// Whether the caller has sized something for the boxes of the automatic grid.
+bool relies_on_boxes(const Problem& problem) {
+  const Options& options = problem.options;
+  const auto sized = [](const Placement& side) {
+    return !side.box && (!side.strides.empty() || side.batch_stride != 0);
+  };
+  const auto multiplies = [](const std::vector<Operation>& list) {
+    return std::any_of(list.begin(), list.end(), [](const Operation& operation) {
+      return std::holds_alternative<Multiply>(operation);
+    });
+  };
+  return sized(options.input) || sized(options.output) || multiplies(options.forward.load) ||
+         multiplies(options.forward.store) || multiplies(options.backward.load) ||
+         multiplies(options.backward.store) ||
+         (problem.middle && multiplies(problem.middle->operations));
+}
+
 }  // namespace
 
 Distribution input_distribution(const Problem& problem, const Indices& grid, int ranks) {
@@ -66,10 +83,10 @@ bool uses_grid(const Problem& problem, const GivenSides& given) {
 
 std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& given, int ranks) {
   const Options& options = problem.options;
+  if (!uses_grid(problem, given)) return {Indices{}};
   if (!options.grid.empty()) return {options.grid};
   const int places = splittable_axes(problem).size();
-  if (ranks == 1 || options.split_batch || !uses_grid(problem, given) || places == 0)
-    return {{ranks}};
+  if (ranks == 1 || options.split_batch || places == 0) return {{ranks}};
 
   // Given boxes do not take part, so that a built-in side lies as it would without them.
   Problem plain = problem;
@@ -93,7 +110,7 @@ std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& g
   for (const auto& [cost, grid] : costed) {
     const bool allowed = grids.empty() || !plan_itinerary(plain, {}, grid, ranks).forbidden_slab;
     if (allowed) grids.push_back(grid);
-    if (grids.size() == most_grids) break;
+    if (grids.size() == most_grids || relies_on_boxes(problem)) break;
   }
   return grids;
 }

@@ -206,7 +206,8 @@ Indices extents_after(const Problem& problem, AxisSet done) {
 
 Itinerary plan_itinerary(const Problem& problem, const GivenSides& given, const Indices& grid,
                          int ranks) {
-  const Distribution built_in = input_distribution(problem, grid, ranks);
+  const Distribution built_in =
+      uses_grid(problem, given) ? input_distribution(problem, grid, ranks) : Distribution{};
   // On one rank any valid box is the whole array.
   if (ranks == 1) return Planner(problem, ranks).plan(built_in, built_in);
   const Distribution input = given.input ? Distribution{.given = given.input} : built_in;
@@ -222,7 +223,7 @@ Itinerary plan_itinerary(const Problem& problem, const GivenSides& given, const 
     }
     return Planner(problem, ranks).plan(input, input);
   }
-  if (given.input && !uses_grid(problem, given)) return Planner(problem, ranks).plan(input, {});
+  if (!uses_grid(problem, given)) return Planner(problem, ranks).plan(input, {});
   return Planner(problem, ranks).plan(input, output_distribution(problem, built_in));
 }
 

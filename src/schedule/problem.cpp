@@ -195,7 +195,9 @@ Problem make_problem(const Indices& shape, ElementType type, const Options& opti
   resolved.kinds = kinds;
   resolved.workspace = {};
   if (resolved.origin.empty()) resolved.origin = Indices::filled(dimensions, 0);
-  if (resolved.grid.empty() && !resolved.split_batch) resolved.grid = cartesian;
+  if (resolved.grid.empty() && !resolved.split_batch && !resolved.input.box) {
+    resolved.grid = cartesian;
+  }
   resolved.first_slab = environment_flag("WEFT_FIRST_SLAB").value_or(options.first_slab);
   resolved.last_slab = environment_flag("WEFT_LAST_SLAB").value_or(options.last_slab);
   check_layouts(problem);

@@ -66,6 +66,13 @@ TEST(Tuner, KeepsWhatTheCallerFixed) {
   EXPECT_GT(plan.report().programs[0].steps[0].milliseconds, 0);
 }
 
+TEST(Tuner, KeepsTheGridThatStridesWereSizedFor) {
+  const ComplexPlan<float> plan(
+      MPI_COMM_WORLD, {8, 8, 8},
+      {.input = {.strides = {64, 8, 1}}, .tuning = {.effort = Effort::measure}});
+  EXPECT_TRUE(mentions(plan.report().text(), "tuned over 1 candidate:"));
+}
+
 TEST(Tuner, StopsAtItsTimeLimit) {
   const ComplexPlan<float> plan(MPI_COMM_WORLD, {8, 8, 8},
                                 {.tuning = {.effort = Effort::patient, .time_limit = 0}});
