@@ -37,8 +37,9 @@ class WEFT_API Outbox {
   static Outbox of_datatype(MPI_Datatype datatype);
 
   /// From (destination, message) pairs, where a message is an `ElementRange` or a single element.
-  /// Messages that would die during the iteration are copied.
-  template <std::ranges::input_range Pairs>
+  /// Messages that would die during the iteration are copied. A message of type `Single` counts as
+  /// one element even if it is a range, as a `std::array` is.
+  template <class Single = void, std::ranges::input_range Pairs>
   static Outbox of_pairs(Pairs&& pairs);
   /// Message r of the range goes to rank r.
   template <std::ranges::input_range Messages>
@@ -66,23 +67,22 @@ class WEFT_API Outbox {
  private:
   friend class SparseAlltoall;
 
-  template <class Held>
+  template <class Single = void, class Held>
   static auto elements_of(const Held& message) {
-    if constexpr (ElementRange<const Held&>) {
+    if constexpr (ElementRange<const Held&> && !std::is_same_v<Held, Single>) {
       return std::span(std::ranges::data(message), std::ranges::size(message));
     } else {
       static_assert(std::is_trivially_copyable_v<Held> && !std::is_pointer_v<Held> &&
-                        !std::ranges::range<Held>,
+                        (!std::ranges::range<Held> || std::is_same_v<Held, Single>),
                     "a message is a trivially copyable element, or a contiguous range of them");
       return std::span(&message, 1);
     }
   }
-  template <class Held>
-  using ElementOf = typename decltype(elements_of(std::declval<const Held&>()))::value_type;
+  template <class Held, class Single = void>
+  using ElementOf = typename decltype(elements_of<Single>(std::declval<const Held&>()))::value_type;
 
-  template <class Held>
-  void add_message(long long destination, const Held& message, bool lasts) {
-    const auto elements = elements_of(message);
+  template <class Elements>
+  void add_elements(long long destination, Elements elements, bool lasts) {
     const int rank = static_cast<int>(destination);
     if (rank != destination) note_fault("there is no rank " + std::to_string(destination));
     lasts ? add(rank, elements.data(), elements.size())
@@ -114,16 +114,16 @@ class WEFT_API Outbox {
   std::string fault_;
 };
 
-template <std::ranges::input_range Pairs>
+template <class Single, std::ranges::input_range Pairs>
 Outbox Outbox::of_pairs(Pairs&& pairs) {
   using Entry = std::ranges::range_reference_t<Pairs>;
   using Held = std::tuple_element_t<1, std::remove_cvref_t<Entry>>;
   constexpr bool borrowed = std::ranges::borrowed_range<Held> || std::is_lvalue_reference_v<Held>;
   constexpr bool stored = std::is_lvalue_reference_v<Entry> && std::is_lvalue_reference_v<Pairs>;
-  Outbox outbox(sizeof(ElementOf<std::remove_cvref_t<Held>>));
+  Outbox outbox(sizeof(ElementOf<std::remove_cvref_t<Held>, Single>));
   for (auto&& [destination, message] : pairs) {
-    outbox.add_message(static_cast<long long>(destination), message,
-                       std::ranges::forward_range<Pairs> && (borrowed || stored));
+    outbox.add_elements(static_cast<long long>(destination), elements_of<Single>(message),
+                        std::ranges::forward_range<Pairs> && (borrowed || stored));
   }
   return outbox;
 }
@@ -136,8 +136,8 @@ Outbox Outbox::of_ranks(Messages&& messages) {
   Outbox outbox(sizeof(ElementOf<std::remove_cvref_t<Entry>>));
   long long destination = 0;
   for (auto&& message : messages) {
-    outbox.add_message(destination++, message,
-                       std::ranges::forward_range<Messages> && (borrowed || stored));
+    outbox.add_elements(destination++, elements_of(message),
+                        std::ranges::forward_range<Messages> && (borrowed || stored));
   }
   return outbox;
 }
@@ -155,7 +155,7 @@ Outbox Outbox::of_counts(Elements&& elements, const Counts& counts) {
                         " elements left in the buffer");
       break;
     }
-    outbox.add_message(destination++, rest.first(length), std::ranges::borrowed_range<Elements>);
+    outbox.add_elements(destination++, rest.first(length), std::ranges::borrowed_range<Elements>);
     rest = rest.subspan(length);
   }
   return outbox;

@@ -61,8 +61,11 @@ class WEFT_API SparseAlltoall {
   std::size_t exchange(Sends&& sends, Target&& target) {
     if constexpr (std::is_same_v<std::remove_cvref_t<Sends>, Outbox>) {
       return receive(sends, target);
+    } else if constexpr (std::is_invocable_v<Target&, int, std::size_t>) {
+      using Received = std::remove_cvref_t<decltype(target(0, std::size_t{0})[0])>;
+      return receive(Outbox::of_pairs<Received>(sends), target);
     } else {
-      return receive(Outbox::of_pairs(sends), target);
+      return receive(Outbox::of_pairs<std::ranges::range_value_t<Target>>(sends), target);
     }
   }
 

@@ -91,6 +91,13 @@ TEST_P(Sparse, TakesEveryFormOfSending) {
   EXPECT_EQ(alltoall.exchange(pairs, singles), 2U);
   EXPECT_EQ(singles, (std::array<double, 3>{0.5, 1.0 * previous_rank(), 0}));
   EXPECT_EQ(alltoall.arrivals().back().source, previous_rank());
+
+  using Point = std::array<int, 2>;
+  std::vector<Point> points;
+  const std::array one_point{std::pair{next_rank(), Point{4, 2}}};
+  EXPECT_EQ(alltoall.exchange(one_point, points), 1U);
+  EXPECT_EQ(alltoall.exchange(one_point, received), 2U);
+  EXPECT_EQ(received, std::vector(points[0].begin(), points[0].end()));
 }
 
 /// Makes each message when asked, as a transforming view does.
