@@ -15,6 +15,7 @@ namespace {
 constexpr Index slab_bytes = 64 << 10;
 /// Each side of a square that is transposed at once.
 constexpr Index square_side_bytes = 256;
+constexpr Index square_bytes = 16 << 10;
 
 /// A move between two single arrays, as tasks that each copy part of a plane.
 struct Copy {
@@ -88,7 +89,7 @@ class MoveRunner final : public Runner {
                batch_entry(move.to, entry, element_bytes_));
       }
     }
-    stream_ = !add_ && bytes_ >= shapes_of(settings.variant).stream_bytes;
+    stream_ = !add_ && (stage.bypass_caches || bytes_ >= shapes_of(settings.variant).stream_bytes);
   }
 
   void run(const Addresses& addresses) override {
@@ -138,6 +139,10 @@ class MoveRunner final : public Runner {
       plane.to += first * copy.loops[loop].to_stride;
     }
     const Index row_bytes = plane.inner.count * element_bytes_;
+    if (stream_ && copy.transposes && plane.inner.to_stride == element_bytes_ &&
+        row_bytes >= 2 * cache_line && row_bytes <= square_bytes) {
+      return stream_transposed(plane);
+    }
     if (!stream_ || row_bytes < 8 * cache_line || plane.inner.from_stride != element_bytes_ ||
         plane.inner.to_stride != element_bytes_) {
       return copy_plane_(plane);
@@ -145,6 +150,25 @@ class MoveRunner final : public Runner {
     for (Index row = 0; row < plane.outer.count; ++row) {
       kernels_.stream_bytes(plane.to + row * plane.outer.to_stride,
                             plane.from + row * plane.outer.from_stride, row_bytes);
+    }
+  }
+
+  /// Through a square in the L1 cache, so that main memory is read and written along its rows.
+  void stream_transposed(const Plane& plane) const {
+    alignas(cache_line) std::array<std::byte, square_bytes> square;
+    const Index row_bytes = plane.inner.count * element_bytes_;
+    const Index most_rows = std::min(plane.inner.count, square_bytes / row_bytes);
+    for (Index first = 0; first < plane.outer.count; first += most_rows) {
+      const Index rows = std::min(most_rows, plane.outer.count - first);
+      copy_plane_({plane.from + first * plane.outer.from_stride,
+                   square.data(),
+                   element_bytes_,
+                   {rows, plane.outer.from_stride, row_bytes},
+                   {plane.inner.count, plane.inner.from_stride, element_bytes_}});
+      for (Index row = 0; row < rows; ++row) {
+        kernels_.stream_bytes(plane.to + (first + row) * plane.outer.to_stride,
+                              square.data() + row * row_bytes, row_bytes);
+      }
     }
   }
 

@@ -79,7 +79,9 @@ ProgramReport outline(const Program& program, std::span<const std::unique_ptr<Ru
       continue;
     }
     if (fresh) step.description = "exchange";
-    if (action.type == Action::Type::fence) step.description += ", in place within the node";
+    if (action.type == Action::Type::fence && !step.description.ends_with("node")) {
+      step.description += ", in place within the node";
+    }
     if (action.type != Action::Type::start) continue;
     const Exchange& exchange = program.exchanges[action.index];
     if (step.messages == 0 && !exchange.sends.empty()) {

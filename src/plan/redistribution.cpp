@@ -26,16 +26,21 @@ class RedistributionRecipe final : public Recipe {
     neighbours_ = find_neighbours(channel, input_.whole(), input_.box(), output_.box());
     input_order_ = input_.prevailing_order(channel);
     output_order_ = output_.prevailing_order(channel);
+    const Index kept = intersect(input_.box(), output_.box()).count();
+    const Side& side = input_.side();
+    most_bytes_ = (std::max(input_.box().count(), output_.box().count()) - kept) *
+                  side.layout.batch * static_cast<Index>(side.element.bytes);
+    channel.maximum({&most_bytes_, 1});
   }
 
   std::vector<Program> build(const Route& route) const override {
     const Neighbours reversed{.targets = neighbours_.sources, .sources = neighbours_.targets};
-    return {redistribution_program(
-                {"forward", input_.side(), output_.side(), neighbours_, input_order_, in_place_},
-                route),
-            redistribution_program(
-                {"backward", output_.side(), input_.side(), reversed, output_order_, in_place_},
-                route)};
+    return {redistribution_program({"forward", input_.side(), output_.side(), neighbours_,
+                                    input_order_, output_order_, most_bytes_, in_place_},
+                                   route),
+            redistribution_program({"backward", output_.side(), input_.side(), reversed,
+                                    output_order_, input_order_, most_bytes_, in_place_},
+                                   route)};
   }
 
  private:
@@ -45,6 +50,7 @@ class RedistributionRecipe final : public Recipe {
   Neighbours neighbours_;
   Indices input_order_;
   Indices output_order_;
+  Index most_bytes_ = 0;
 };
 
 int program_of(Direction direction) { return direction == Direction::forward ? 0 : 1; }

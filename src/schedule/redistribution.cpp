@@ -6,46 +6,117 @@
 namespace weft::detail {
 namespace {
 
-/// Part `chunk` of a box, cut along its slowest axis that is long enough, or else its longest.
-Box chunk_of(Box box, const Indices& order, int chunk, int chunks) {
-  Index axis = order[0];
-  for (const Index faster : order) {
-    if (box.extent(axis) < chunks && box.extent(faster) > box.extent(axis)) axis = faster;
+/// What a rank hands over in one round, so that it is still in a cache when its peers read it.
+constexpr Index round_bytes = Index{1} << 20;
+constexpr Index most_rounds = 64;
+
+/// The slowest axis that can be cut without shortening the runs of either side, or else the longer
+/// of the two that make those runs.
+Index axis_to_cut(const Box& box, const Relocation& relocation) {
+  const Index read = relocation.source_order.back();
+  const Index written = relocation.target_order.back();
+  for (const Index axis : relocation.source_order) {
+    if (axis != read && axis != written && box.extent(axis) > 1) return axis;
   }
-  const Index length = box.extent(axis);
-  box.upper[axis] = box.lower[axis] + share_start(length, chunks, chunk + 1);
-  box.lower[axis] += share_start(length, chunks, chunk);
+  return box.extent(read) > box.extent(written) ? read : written;
+}
+
+/// Part `chunk` of a box that is halved again and again. Only the extents decide, so both ends of a
+/// parcel cut it alike. Parts may be empty.
+Box chunk_of(Box box, int chunk, int chunks, const Relocation& relocation) {
+  while (chunks > 1) {
+    const Index axis = axis_to_cut(box, relocation);
+    const int first_half = chunks / 2;
+    const Index cut = box.lower[axis] + box.extent(axis) / chunks * first_half +
+                      ceil_div(box.extent(axis) % chunks * first_half, chunks);
+    const bool first = chunk < first_half;
+    (first ? box.upper : box.lower)[axis] = cut;
+    chunk -= first ? 0 : first_half;
+    chunks = first ? first_half : chunks - first_half;
+  }
   return box;
 }
 
-std::vector<Parcel> parcels_for(const std::vector<Neighbour>& neighbours, const Side& side,
-                                Space space, const Indices& order, const Route& route) {
+/// The parcels of one round. Those that travel as messages are cut again for a pipeline.
+std::vector<Parcel> parcels_for(const Relocation& relocation, Space space, int round, int rounds,
+                                const Route& route) {
+  const bool outgoing = space == Space::input;
+  const Side& side = outgoing ? relocation.source : relocation.target;
+  const Neighbours& neighbours = relocation.neighbours;
   const Piece array = piece_of(side, space);
   std::vector<Parcel> parcels;
-  for (const auto& [peer, box] : neighbours) {
+  for (const auto& [peer, box] : outgoing ? neighbours.targets : neighbours.sources) {
     const Box shared = intersect(array.box, internal_box(box, side.origin, 0, side.layout.batch));
+    const Box due = chunk_of(shared, round, rounds, relocation);
     const int chunks = route.reaches(peer) ? 1 : route.chunks;
     for (int chunk = 0; chunk < chunks; ++chunk) {
-      const Box part = chunk_of(shared, order, chunk, chunks);
+      const Box part = chunk_of(due, chunk, chunks, relocation);
       if (!part.empty()) parcels.push_back({peer, part, chunk, cut(array, part, side.element)});
     }
   }
   return parcels;
 }
 
+Link link_for(const Relocation& relocation, int round, int rounds, const Route& route) {
+  return {.element = relocation.source.element,
+          .traversal = {.order = relocation.source_order},
+          .outgoing = parcels_for(relocation, Space::input, round, rounds, route),
+          .incoming = parcels_for(relocation, Space::output, round, rounds, route),
+          .exchanges = route.chunks,
+          .bypass = !relocation.in_place};
+}
+
+/// Within one node, the data crosses in rounds through two small buffers. So main memory is read
+/// and written once, and not twice.
+Program program_in_rounds(const Relocation& relocation, int rounds, const Route& route) {
+  Program program{
+      .name = relocation.name, .source = relocation.source, .target = relocation.target};
+  std::vector<Link> links;
+  for (int round = 0; round < rounds; ++round) {
+    Link& link = links.emplace_back(link_for(relocation, round, rounds, route));
+    const int stage = 2 * round;
+    link.exchanges = 0;
+    link.lifetime = {stage, stage, stage + 1, stage, stage + 2};
+  }
+  const std::vector<Transfer> transfers = lay_out(links, route, program);
+  for (std::size_t round = 0; round < links.size(); ++round) {
+    const Link& link = links[round];
+    Stage pack{.element = link.element};
+    Stage unpack{.element = link.element, .bypass_caches = true};
+    for (std::size_t i = 0; i < link.outgoing.size(); ++i) {
+      add_move(pack, link.outgoing[i].home.value(), transfers[round].written[i]);
+    }
+    for (std::size_t i = 0; i < link.incoming.size(); ++i) {
+      add_move(unpack, transfers[round].read[i], link.incoming[i].home.value());
+    }
+    add_stage(program, std::move(pack), 0);
+    program.actions.push_back({Action::Type::fence});
+    add_stage(program, std::move(unpack), 1);
+  }
+  program.redistributions = 1;
+  program.peers = static_cast<int>(
+      std::ranges::count_if(relocation.neighbours.targets,
+                            [&](const Neighbour& target) { return target.rank != route.rank; }));
+  return program;
+}
+
+int rounds_for(const Relocation& relocation, const Route& route) {
+  const bool one_node = std::ssize(route.direct) + 1 == route.ranks;
+  if (route.device != Device::cpu || relocation.in_place || !one_node) return 1;
+  const Index rounds = std::min(relocation.most_bytes / round_bytes, most_rounds);
+  // Smaller arrays stay in the caches as they are.
+  return rounds < 4 ? 1 : static_cast<int>(rounds);
+}
+
 }  // namespace
 
 Program redistribution_program(const Relocation& relocation, const Route& route) {
-  const auto& [name, source, target, neighbours, order, in_place] = relocation;
-  const Link link{.element = source.element,
-                  .traversal = {.order = order},
-                  .outgoing = parcels_for(neighbours.targets, source, Space::input, order, route),
-                  .incoming = parcels_for(neighbours.sources, target, Space::output, order, route),
-                  .exchanges = route.chunks,
-                  .bypass = !in_place};
-  Program program = copy_program(name, source, target, link, route);
-  if (overlaps_itself(target)) {
-    program.refusal = concat("the destination, ", target.layout, ", overlaps itself");
+  const int rounds = rounds_for(relocation, route);
+  Program program = rounds > 1 ? program_in_rounds(relocation, rounds, route)
+                               : copy_program(relocation.name, relocation.source, relocation.target,
+                                              link_for(relocation, 0, 1, route), route);
+  if (overlaps_itself(relocation.target)) {
+    program.refusal = concat("the destination, ", relocation.target.layout, ", overlaps itself");
   }
   return program;
 }

@@ -15,8 +15,11 @@ struct Relocation {
   const Side& target;
   /// In the caller's indices.
   Neighbours neighbours;
-  /// The internal axes of data in transit, from slowest to fastest. It is the same on all ranks.
-  Indices order;
+  /// The internal axes of each side, from slowest to fastest, and the most bytes that any rank
+  /// hands to others. They are the same on all ranks. Data in transit has the source's order.
+  Indices source_order;
+  Indices target_order;
+  Index most_bytes = 0;
   bool in_place = false;
 };
 

@@ -56,6 +56,30 @@ TEST(Redistribution, MovesRandomTilingsBitForBit) {
   }
 }
 
+TEST(Redistribution, CrossesANodeInRoundsWhenArraysAreLarge) {
+  for (const Indices& order : {Indices{0, 1, 2}, Indices{1, 2, 0}}) {
+    const Indices shape{131, 37, 29};
+    using Wide = std::array<Index, 32>;
+    Placement output{.box = pencil(shape, {world_size()}, 0, world_rank()).box, .order = order};
+    TypedRedistribution<Wide> plan(MPI_COMM_WORLD, Box::of_shape(shape), {}, output);
+    auto from = plan.make_input();
+    auto to = plan.make_output();
+    EXPECT_LT(plan.workspace_bytes(), 4U << 20);
+    for (const Index call : {0, 1}) {
+      from.for_each_point([&](Wide& value, const Indices& point, Index) {
+        value.front() = value.back() = static_cast<Index>(fingerprint(point, call));
+      });
+      plan.forward(from, to);
+      int wrong = 0;
+      to.for_each_point([&](const Wide& value, const Indices& point, Index) {
+        wrong += value.front() != static_cast<Index>(fingerprint(point, call)) ||
+                 value.back() != value.front();
+      });
+      EXPECT_EQ(wrong, 0);
+    }
+  }
+}
+
 int ramp(Index i, Index j, Index k) { return static_cast<int>(60 * i + 10 * j + k); }
 
 int wrong_in_ramp(const View<int>& array) {
