@@ -42,6 +42,7 @@ class Gpus {
   virtual void queue_copy(void* to, const void* from, std::size_t bytes, Stream stream) const = 0;
   virtual void queue_zero(void* data, std::size_t bytes, Stream stream) const = 0;
   virtual void synchronize(Stream stream) const = 0;
+  virtual bool capturing(Stream stream) const = 0;
 };
 
 /// Starts the driver. Says why no GPU can be used, or nothing.

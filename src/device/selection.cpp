@@ -156,6 +156,10 @@ bool reachable(const void* data, const DeviceChoice& choice) {
   return residence.type != Residence::Type::pageable || choice.device == Device::cpu;
 }
 
+bool records_graph(Stream stream, const DeviceChoice& choice) {
+  return choice.device == Device::gpu && started_gpus()->capturing(stream);
+}
+
 std::string hardware_name(const DeviceChoice& choice) {
   return choice.device == Device::gpu ? started_gpus()->name(choice.number) : processor_name();
 }

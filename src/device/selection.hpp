@@ -42,6 +42,9 @@ class DeviceScope {
 /// Whether code on that device can use the memory at `data`. It loads no CUDA library.
 bool reachable(const void* data, const DeviceChoice& choice);
 
+/// Whether work on that stream is being captured, not run. Inside the `DeviceScope` of `choice`.
+bool records_graph(Stream stream, const DeviceChoice& choice);
+
 MemoryInfo memory_of(const DeviceChoice& choice);
 
 /// The model of the processor or GPU, for the key of saved tuning.

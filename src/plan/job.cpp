@@ -103,12 +103,15 @@ std::size_t Job::buffer_workspace_bytes() const {
   return bytes == 0 ? 0 : bytes + workspace_alignment - 1;
 }
 
-void Job::agree_on_call(int program, const Buffer& source, const Buffer& target) {
+void Job::agree_on_call(int program, const Buffer& source, const Buffer& target, Stream stream) {
   Channel& channel = *site_.channel;
   std::exception_ptr error;
   try {
     if (under_way_) refuse("the previous call was started and has not been finished");
     if (!executor_->arena()) refuse("the workspace was deferred; call set_workspace first");
+    if (channel.size() > 1 && records_graph(stream, site_.device)) {
+      refuse("only a plan of one rank can be captured in a CUDA graph");
+    }
     arguments_.bind(executor_->programs(), program, source, target, settings_.in_place,
                     site_.device);
   } catch (...) {
@@ -126,9 +129,10 @@ void Job::agree_on_call(int program, const Buffer& source, const Buffer& target)
 
 void Job::start(int program, const Buffer& source, const Buffer& target, const Call& call) {
   const DeviceScope scope(site_.device);
-  agree_on_call(program, source, target);
+  Stream stream = call.stream.value_or(settings_.stream);
+  agree_on_call(program, source, target, stream);
   Addresses addresses = arguments_.addresses();
-  addresses.stream = call.stream.value_or(settings_.stream);
+  addresses.stream = stream;
   addresses.user_data = call.user_data;
   executor_->start(program, addresses, call.time_stages);
   under_way_ = true;

@@ -53,7 +53,7 @@ class Job {
   /// With the first transport that works, starting from the one in `choices`.
   void route(const Choices& choices, const std::shared_ptr<Arena>& arena, bool allocate);
   void check_workspace(const Workspace& workspace);
-  void agree_on_call(int program, const Buffer& source, const Buffer& target);
+  void agree_on_call(int program, const Buffer& source, const Buffer& target, Stream stream);
 
   Site site_;
   Settings settings_;

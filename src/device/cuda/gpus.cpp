@@ -77,6 +77,11 @@ class CudaGpus final : public Gpus {
   void synchronize(Stream stream) const override {
     WEFT_CUDA(cuStreamSynchronize, cuda_stream(stream));
   }
+  bool capturing(Stream stream) const override {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    WEFT_CUDA(cuStreamIsCapturing, cuda_stream(stream), &status);
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+  }
 };
 
 /// The loader counts what it has loaded, so its list is read again only after a change.

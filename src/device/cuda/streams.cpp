@@ -58,13 +58,6 @@ std::shared_ptr<void> make_side_stream() {
           }};
 }
 
-bool capturing(Stream stream) {
-  if (stream == nullptr) return false;
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  WEFT_CUDA(cuStreamIsCapturing, cuda_stream(stream), &status);
-  return status != CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
 std::shared_ptr<void> allocate_pinned(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   void* data = nullptr;

@@ -29,9 +29,6 @@ class Event {
 /// A stream that does not wait for the default stream, and whose kernels go first.
 std::shared_ptr<void> make_side_stream();
 
-/// Whether the stream is recording a graph.
-bool capturing(Stream stream);
-
 /// Host memory that the GPU copies to and from in the background.
 std::shared_ptr<void> allocate_pinned(std::size_t bytes);
 

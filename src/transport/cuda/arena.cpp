@@ -29,10 +29,9 @@ std::span<const int> GpuArena::ranks() const {
   return peers_.channel ? peers_.channel->node_ranks() : std::span<const int>{};
 }
 
-// A graph cannot hold a wait for work outside it, so its launches are the caller's to order.
 void GpuArena::acquire(Stream stream) {
   if (peers_.link) peers_.link->acquire(stream);
-  if (bytes_ > 0 && !capturing(stream)) released_.delay(stream);
+  if (bytes_ > 0) released_.delay(stream);
 }
 
 void GpuArena::fence(Stream stream) {
@@ -41,7 +40,7 @@ void GpuArena::fence(Stream stream) {
 
 void GpuArena::release(Stream stream) {
   if (peers_.link) peers_.link->release(stream);
-  if (bytes_ > 0 && !capturing(stream)) released_.record(stream);
+  if (bytes_ > 0) released_.record(stream);
 }
 
 std::shared_ptr<Arena> make_gpu_arena(const std::shared_ptr<Channel>& channel, std::size_t bytes) {

@@ -72,5 +72,22 @@ TEST_P(OnEachRoute, RunsFiftyTimesWithoutWaiting) {
   for (int call = 0; call < 50; ++call) cube().expect_spectrum(outputs[call], call + 1);
 }
 
+TEST_F(OnGpu, RefusesToCaptureSeveralRanks) {
+  RealPlan<double> plan(MPI_COMM_WORLD, {16, 16, 16}, {.device = Device::gpu});
+  auto u = plan.make_input();
+  auto spectrum = plan.make_output();
+  const auto owner = detail::make_side_stream();
+  CUstream stream = detail::cuda_stream(owner.get());
+  const auto run = [&] { plan.forward(u, spectrum, {.stream = stream}); };
+  if (world_rank() == 1) WEFT_CUDA(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  EXPECT_PRED2(contains, error_of(run), "rank 1: only a plan of one rank");
+  if (world_rank() == 1) {
+    CUgraph graph = nullptr;
+    WEFT_CUDA(cuStreamEndCapture, stream, &graph);
+    WEFT_CUDA(cuGraphDestroy, graph);
+  }
+  EXPECT_EQ(error_of(run), "no error");
+}
+
 }  // namespace
 }  // namespace weft::test
