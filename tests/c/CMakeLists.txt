@@ -6,3 +6,6 @@ target_link_libraries(test_c PRIVATE weft::weft m)
 weft_add_run(c.1 test_c 1)
 weft_add_run(c.5 test_c 5)
 weft_add_run(c.first example_first_c 3 "^mode \\(1, 2, 3\\) holds 16384.0\n$")
+
+add_test(NAME c.manual COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DLANGUAGE=c
+  -P ${PROJECT_SOURCE_DIR}/tests/manual_snippets.cmake)

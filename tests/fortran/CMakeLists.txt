@@ -19,3 +19,6 @@ weft_add_run(fortran.openacc example_openacc_fortran 2 "the norm 32768.0")
 add_test(NAME fortran.stop COMMAND test_fortran mistake)
 set_tests_properties(fortran.stop PROPERTIES
   PASS_REGULAR_EXPRESSION "weft: 17 is no weft_norm" FAIL_REGULAR_EXPRESSION "went on")
+
+add_test(NAME fortran.manual COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DLANGUAGE=fortran
+  -P ${PROJECT_SOURCE_DIR}/tests/manual_snippets.cmake)

@@ -1,0 +1,22 @@
+# Fails unless each block of code in docs/LANGUAGE.md stands, spacing aside, in a file of the folders
+# examples/LANGUAGE or tests/LANGUAGE, all of which the tests run.
+file(GLOB sources ${ROOT}/examples/${LANGUAGE}/* ${ROOT}/tests/${LANGUAGE}/*)
+foreach(source IN LISTS sources)
+  file(READ ${source} text)
+  string(APPEND code "${text}")
+endforeach()
+string(REGEX REPLACE "[ \n;]" "" code "${code}")
+
+file(READ ${ROOT}/docs/${LANGUAGE}.md page)
+string(REPLACE ";" "" page "${page}")
+string(REGEX MATCHALL "```${LANGUAGE}\n[^`]*" blocks "${page}")
+if(NOT blocks)
+  message(FATAL_ERROR "The page has no code")
+endif()
+foreach(block IN LISTS blocks)
+  string(REGEX REPLACE "```${LANGUAGE}|[ \n]" "" wanted "${block}")
+  string(FIND "${code}" "${wanted}" place)
+  if(place EQUAL -1)
+    message(FATAL_ERROR "No test runs this:\n${block}")
+  endif()
+endforeach()
