@@ -4,11 +4,11 @@
 
 #include "engine/engine.hpp"
 #include "geometry/arithmetic.hpp"
-#include "transport/cuda/relay.hpp"
+#include "transport/cuda/transports.hpp"
 #include "weft/memory.hpp"
 
-// An MPI that cannot read device memory cannot walk datatypes over it. So kernels pack the pieces
-// into a buffer, whose ranges are staged like any others.
+// MPI walks a datatype over device memory with one copy for each contiguous block, if it can at
+// all. So kernels pack the pieces into a buffer, whose ranges travel like any others.
 
 namespace weft::detail {
 namespace {
@@ -77,7 +77,7 @@ class PackingMessenger final : public Messenger {
   }
 
   std::string describe() const override {
-    return concat("packed by kernels, as MPI is not CUDA-aware; ", inner_->describe());
+    return concat("packed by kernels; ", inner_->describe());
   }
 
  private:
@@ -103,9 +103,6 @@ class PackingMessenger final : public Messenger {
 Messengers make_gpu_datatype_messengers(const std::shared_ptr<Channel>& channel,
                                         const std::shared_ptr<Arena>& arena,
                                         std::span<const Exchange> exchanges) {
-  if (mpi_is_cuda_aware(*channel)) {
-    return relay_to_mpi(channel, arena, exchanges, make_datatype_messengers, false);
-  }
   std::vector<Exchange> ranges(exchanges.begin(), exchanges.end());
   std::vector<std::array<Stage, 2>> stages;
   stages.reserve(ranges.size());
@@ -115,7 +112,7 @@ Messengers make_gpu_datatype_messengers(const std::shared_ptr<Channel>& channel,
                       assign_ranges(exchange.receives, exchange.element, false, end)});
   }
   const auto buffer = make_gpu_arena(channel, static_cast<std::size_t>(end));
-  Messengers messengers = relay_to_mpi(channel, buffer, ranges, make_p2p_messengers, true);
+  Messengers messengers = make_gpu_p2p_messengers(channel, buffer, ranges);
   channel->collectively([&] {
     for (std::size_t i = 0; i < messengers.size(); ++i) {
       messengers[i] = std::make_unique<PackingMessenger>(

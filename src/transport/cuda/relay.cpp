@@ -1,5 +1,3 @@
-#include "transport/cuda/relay.hpp"
-
 #include <dlfcn.h>
 
 #include "comm/calls.hpp"
@@ -111,6 +109,9 @@ class RelayedMessenger final : public Messenger {
 
 bool own_mpi_is_cuda_aware() {
   if (const auto stated = environment_flag("WEFT_CUDA_AWARE_MPI")) return *stated;
+  // Open MPI 4 answers the query by how it was built, even where this parameter turns CUDA off.
+  const auto* enabled = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "opal_cuda_support"));
+  if (enabled != nullptr && !*enabled) return false;
   // Open MPI, MPICH and MVAPICH have this extension. Cray's MPI has the variable.
   if (void* query = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support")) {
     return reinterpret_cast<int (*)()>(query)() != 0;
@@ -118,18 +119,20 @@ bool own_mpi_is_cuda_aware() {
   return environment_text("MPICH_GPU_SUPPORT_ENABLED") == "1";
 }
 
-}  // namespace
-
 bool mpi_is_cuda_aware(Channel& channel) {
   bool aware = false;
   channel.collectively([&] { aware = own_mpi_is_cuda_aware(); });
   return !on_any_rank(channel, !aware);
 }
 
+/// Collective. Runs host messengers, made by `factory`, in the order of a GPU stream: on the
+/// device's memory, or else staged through pinned memory in slices whose copies and messages
+/// overlap.
 Messengers relay_to_mpi(const std::shared_ptr<Channel>& channel,
                         const std::shared_ptr<Arena>& arena, std::span<const Exchange> exchanges,
-                        MessengerFactory factory, bool staged) {
+                        MessengerFactory factory) {
   if (!any_messages(*channel, exchanges)) return factory(channel, arena, exchanges);
+  const bool staged = !mpi_is_cuda_aware(*channel);
   const auto counts =
       staged ? slice_counts(*channel, exchanges) : std::vector<Index>(exchanges.size(), 1);
   const auto relay = std::make_shared<Relay>();
@@ -164,17 +167,18 @@ Messengers relay_to_mpi(const std::shared_ptr<Channel>& channel,
   return messengers;
 }
 
+}  // namespace
+
 Messengers make_gpu_alltoall_messengers(const std::shared_ptr<Channel>& channel,
                                         const std::shared_ptr<Arena>& arena,
                                         std::span<const Exchange> exchanges) {
-  return relay_to_mpi(channel, arena, exchanges, make_alltoall_messengers,
-                      !mpi_is_cuda_aware(*channel));
+  return relay_to_mpi(channel, arena, exchanges, make_alltoall_messengers);
 }
 
 Messengers make_gpu_p2p_messengers(const std::shared_ptr<Channel>& channel,
                                    const std::shared_ptr<Arena>& arena,
                                    std::span<const Exchange> exchanges) {
-  return relay_to_mpi(channel, arena, exchanges, make_p2p_messengers, !mpi_is_cuda_aware(*channel));
+  return relay_to_mpi(channel, arena, exchanges, make_p2p_messengers);
 }
 
 }  // namespace weft::detail
