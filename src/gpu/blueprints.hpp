@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/blueprint.hpp"
-#include "gpu/tile_shape.hpp"
+#include "gpu/plane_shape.hpp"
 
 // The kernels that sections are run with. Making their blueprints needs no GPU.
 
@@ -9,6 +9,9 @@ namespace weft::detail {
 
 /// The whole of a section with one transform or a convolution.
 Blueprint tile_blueprint(const Section& section, const TileShape& shape);
+
+/// Two sections with one transform each, plane by plane.
+Blueprint plane_blueprint(const PlaneShape& planes);
 
 /// The whole of a section without transforms.
 Blueprint points_blueprint(const Section& section);

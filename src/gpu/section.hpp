@@ -18,6 +18,8 @@ struct End {
   Box box;
   Element element;
   std::vector<Piece> pieces;
+  /// The cache should drop these elements before others.
+  bool last_use = false;
 
   /// The axes from the smallest stride to the largest, in the largest piece.
   std::vector<int> fastest_first() const;

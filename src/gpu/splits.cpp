@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/fail.hpp"
+#include "gpu/operation_code.hpp"
 #include "gpu/transform_code.hpp"
 
 namespace weft::detail {
@@ -30,6 +31,23 @@ std::vector<Section> split_sum(const Section& section, const GpuProperties& gpu,
   second.accumulate = section.accumulate;
   sequence.explain(concat("each sum has ", partials, " parts"));
   return {first, second};
+}
+
+std::vector<Section> split_axes(const Section& section, Sequence& sequence) {
+  const Recipe recipe = recipes_of(section).front();
+  Box box = section.source.box;
+  box.upper[recipe.transform.axis] = box.lower[recipe.transform.axis] + recipe.outputs;
+  End between = section.destination;
+  if (between.box != box || between.element != Element(recipe.output_type) || section.accumulate ||
+      has_raw_callback(section.after)) {
+    between = sequence.reserve(box, recipe.output_type, between.fastest_first());
+  }
+  Section second = section;
+  second.source = between;
+  second.before.clear();
+  second.transforms = {section.transforms[1]};
+  return {{section.precision, section.source, between, section.before, {section.transforms[0]}},
+          second};
 }
 
 std::vector<Section> split_convolution(const Section& section, Sequence& sequence) {

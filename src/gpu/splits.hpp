@@ -15,6 +15,9 @@ namespace weft::detail {
 std::vector<Section> split_sum(const Section& section, const GpuProperties& gpu,
                                Sequence& sequence);
 
+/// The two transforms of a section along different axes. They meet in the destination if they can.
+std::vector<Section> split_axes(const Section& section, Sequence& sequence);
+
 /// The first transform, the middle and the second transform of a convolution.
 std::vector<Section> split_convolution(const Section& section, Sequence& sequence);
 

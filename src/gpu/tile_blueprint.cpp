@@ -53,17 +53,14 @@ std::string passes_alias(Draft& draft, const Recipe& recipe, const std::vector<I
                              table.empty() ? -1 : draft.add_real_table(table), ">"));
 }
 
-}  // namespace
-
-Blueprint tile_blueprint(const Section& section, const TileShape& shape) {
+/// Defines the struct `Shape` of kernels/tile_kernel.cuh, and all that it names, in a namespace.
+void define_tile(Draft& draft, const char* scope, const Section& section, const TileShape& shape) {
   const std::vector<Recipe> recipes = recipes_of(section);
-  const int axis = recipes.front().transform.axis;
   const Factoring& factoring = shape.factoring;
-  Draft draft(section.precision);
+  draft.define(concat("namespace ", scope, " {\n"));
   define_source(draft, section, recipes.front().input_pair_axis());
   define_destination(draft, section, recipes.back().output_pair_axis());
   define_middle(draft, section.middle);
-  define_radix_roots(draft, factoring.radices);
   std::vector<Index> radices = factoring.radices;
   for (std::size_t number = 0; number < recipes.size(); ++number) {
     define_transform(draft, concat("Transform", number), recipes[number], section.source.box, true,
@@ -78,22 +75,58 @@ Blueprint tile_blueprint(const Section& section, const TileShape& shape) {
       alias("First", "Transform0"), alias("Second", concat("Transform", recipes.size() - 1)),
       alias("InLanes", concat("Lanes<", shape.across_in, ", 1>")),
       alias("OutLanes", concat("Lanes<", shape.across_out, ", ", shape.turn, ">")),
-      "  static constexpr Form form = Form::", form, ";\n", constant("axis", axis),
+      "  static constexpr Form form = Form::", form, ";\n",
+      constant("axis", recipes.front().transform.axis), constant("ahead", shape.ahead),
       constant("lines", shape.lines), constant("threads", factoring.threads),
       constant("registers", factoring.values), constant("pitch", shape.pitch),
       constant("members", section.members()), constant("in_fields", section.input_fields()),
       constant("out_fields", section.output_fields()), constant("work", shape.work),
       constant("staged_in", shape.staged_in), constant("staged_out", shape.staged_out),
-      constant("held", shape.held), "};\n"));
+      constant("held", shape.held), "};\n}\n"));
+}
 
-  Blueprint& blueprint = draft.blueprint();
-  blueprint.launch = {ceil_div(shape.walk.count, shape.lines),
-                      static_cast<int>(shape.lines * factoring.threads),
-                      static_cast<std::size_t>(shape.shared_bytes)};
-  blueprint.description = concat("one kernel, radices ", Indices(factoring.radices), ", tiles of ",
-                                 shape.lines, " lines by ", factoring.threads, " threads");
-  return draft.finish("tile_kernel.cuh", "TileKernel<Shape>{arguments}.run()",
+std::string describe_tile(const TileShape& shape) {
+  return concat("radices ", Indices(shape.factoring.radices), ", tiles of ", shape.lines,
+                " lines by ", shape.factoring.threads, " threads");
+}
+
+}  // namespace
+
+Blueprint tile_blueprint(const Section& section, const TileShape& shape) {
+  Draft draft(section.precision);
+  define_radix_roots(draft, shape.factoring.radices);
+  define_tile(draft, "only", section, shape);
+  draft.blueprint().launch = {shape.blocks(), static_cast<int>(shape.block_threads()),
+                              static_cast<std::size_t>(shape.shared_bytes)};
+  draft.blueprint().description = "one kernel, " + describe_tile(shape);
+  return draft.finish("tile_kernel.cuh", "TileKernel<only::Shape>{arguments, blockIdx.x}.run()",
                       section.source.box.extents(), shape.resident_blocks);
+}
+
+Blueprint plane_blueprint(const PlaneShape& planes) {
+  const auto& [first, second] = planes.shapes;
+  Draft draft(planes.sections[0].precision);
+  std::vector<Index> radices = first.factoring.radices;
+  radices.insert(radices.end(), second.factoring.radices.begin(), second.factoring.radices.end());
+  define_radix_roots(draft, radices);
+  define_tile(draft, "first", planes.sections[0], first);
+  define_tile(draft, "second", planes.sections[1], second);
+  const int counters = draft.add_table(std::vector<std::byte>(planes.count * sizeof(unsigned)));
+  draft.define(
+      concat("struct Planes {\n", alias("First", "first::Shape"), alias("Second", "second::Shape"),
+             constant("counters", counters), constant("count", planes.count, "Index"),
+             constant("first_lines", first.walk.count / planes.count),
+             constant("second_lines", second.walk.count / planes.count),
+             constant("first_blocks", first.blocks()), constant("second_blocks", second.blocks()),
+             constant("lead", planes.lead), "};\n"));
+  draft.blueprint().launch = {
+      first.blocks() + second.blocks(),
+      static_cast<int>(std::max(first.block_threads(), second.block_threads())),
+      static_cast<std::size_t>(std::max(first.shared_bytes, second.shared_bytes))};
+  draft.blueprint().description =
+      concat("one kernel, ", describe_tile(first), ", and while in L2 ", describe_tile(second));
+  return draft.finish("plane_kernel.cuh", "PlaneKernel<Planes>{arguments}.run()",
+                      planes.sections[0].source.box.extents(), planes.resident_blocks);
 }
 
 }  // namespace weft::detail

@@ -15,6 +15,9 @@ namespace {
 constexpr Index line_bytes = 128;
 constexpr Index most_threads = 1024;
 constexpr Index longest_fft = 32768;
+constexpr Index filling_tile_bytes = 128 << 10;
+/// Rows this far apart hardly share pages, which makes each run of memory dearer.
+constexpr Index far_bytes = 256 << 10;
 
 Index power_of_two_above(Index value) {
   return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(value)));
@@ -22,8 +25,13 @@ Index power_of_two_above(Index value) {
 
 class TileChooser {
  public:
-  TileChooser(const Section& section, const GpuProperties& gpu, unsigned variant)
-      : section_(section), gpu_(gpu), variant_(variant), recipes_(recipes_of(section)) {
+  TileChooser(const Section& section, const GpuProperties& gpu, unsigned variant,
+              const TileShape* partner)
+      : section_(section),
+        gpu_(gpu),
+        variant_(variant),
+        partner_(partner),
+        recipes_(recipes_of(section)) {
     const int axis = first().transform.axis;
     extents_[axis] = std::max(first().inputs, last().outputs);
     in_axis_ = fastest_axis(section.source.fastest_first(), extents_);
@@ -37,10 +45,10 @@ class TileChooser {
 
   std::optional<TileShape> choose() {
     if (first().size != last().size || first().size > longest_fft) return std::nullopt;
-    const std::array<Index, 3> choices{16, 32, 8};
+    const Index best = wanted_values();
+    const std::array<Index, 3> choices{best, best == 16 ? 32 : 16, best == 8 ? 32 : 8};
     for (const Index values : {choices[variant_ % 3], Index{16}, Index{32}}) {
-      const bool along = !shape_.across_in || !shape_.across_out;
-      const auto factoring = choose_factoring(first().size, values, along ? banks() : 1);
+      const auto factoring = factoring_with(values);
       if (!factoring) continue;
       shape_.factoring = *factoring;
       for (shape_.lines = wanted_lines(); shape_.lines >= 1; shape_.lines /= 2) {
@@ -48,6 +56,8 @@ class TileChooser {
         if (resident_blocks() == 0) continue;
         shape_.resident_blocks =
             std::max(1, resident_blocks() + std::array{0, 1, -1}[variant_ / 9 % 3]);
+        if (variant_ / 324 % 2 == 1 && shape_.across_in)
+          shape_.ahead = shape_.resident_blocks * gpu_.multiprocessors;
         choose_walk();
         return shape_;
       }
@@ -61,25 +71,68 @@ class TileChooser {
   Index banks() const { return line_bytes / complex_bytes_; }
   bool across() const { return shape_.across_in || shape_.across_out; }
 
-  /// Enough for whole cache lines across and for a block of several warps, unless that leaves
-  /// room for too few blocks, or too few blocks to fill the GPU.
+  bool single() const { return section_.precision == ElementType::float32; }
+
+  std::optional<Factoring> factoring_with(Index values) const {
+    const bool along = !shape_.across_in || !shape_.across_out;
+    return choose_factoring(first().size, values, along ? banks() : 1);
+  }
+
+  /// Many values per thread pay where they save a pass that would not hide behind the memory.
+  Index wanted_values() const {
+    const Index size = first().size;
+    if (partner_ == nullptr && !across() && single() && !section_.convolves()) {
+      const bool reads_twice = !first().paired && first().size != first().period;
+      if (size <= 128 || reads_twice) return 8;
+    }
+    const auto few = factoring_with(16);
+    const auto many = factoring_with(32);
+    if (!few || !many || many->radices.size() >= few->radices.size()) return 16;
+    if (partner_ != nullptr) return partner_->factoring.values > 18 ? 32 : 16;
+    if (!single()) return across() && size > 512 ? 32 : 16;
+    return across() || section_.convolves() || first().paired ? 32 : 16;
+  }
+
+  /// Memory is fastest in runs of two cache lines, but a multiprocessor needs several blocks, or
+  /// one that fills it, to keep loads under way.
+  Index lines_across(Index per_cache_line) {
+    const bool both = shape_.across_in && shape_.across_out;
+    const auto fits = [&](Index lines, int blocks) {
+      shape_.lines = lines;
+      lay_out();
+      return resident_blocks() >= blocks;
+    };
+    const auto fills = [&](Index lines) {
+      return both && !section_.convolves() && fits(lines, 1) &&
+             lines * first().size * complex_bytes_ >= filling_tile_bytes;
+    };
+    const Index pitch_bytes = section_.source.pieces.front().strides[first().transform.axis] *
+                              static_cast<Index>(section_.source.element.bytes);
+    const bool far = pitch_bytes >= far_bytes && single() && !first().paired;
+    if (both && (fits(2 * per_cache_line, 2) || (far && fills(2 * per_cache_line)))) {
+      return 2 * per_cache_line;
+    }
+    if (fits(per_cache_line, both ? 2 : 3) || fills(per_cache_line)) return per_cache_line;
+    return std::max<Index>(per_cache_line / 2, 1);
+  }
+
   Index wanted_lines() {
     const Index threads = shape_.factoring.threads;
+    if (partner_ != nullptr && !across())
+      return std::max<Index>(partner_->block_threads() / threads, 1);
     Index element = line_bytes;
     if (shape_.across_in) element = static_cast<Index>(section_.source.element.bytes);
     if (shape_.across_out) {
       element = std::min(element, static_cast<Index>(section_.destination.element.bytes));
     }
     const Index full = power_of_two_above(line_bytes / std::clamp<Index>(element, 4, line_bytes));
-    shape_.lines = std::max(full, power_of_two_above(ceil_div(128, threads)));
-    for (; shape_.lines > std::max<Index>(full / 2, 1); shape_.lines /= 2) {
-      lay_out();
-      if (resident_blocks() >= 2) break;
-    }
-    Index lines = std::max<Index>(shape_.lines * std::array{2, 4, 1}[variant_ / 3 % 3] / 2, 1);
+    Index lines = power_of_two_above(ceil_div(across() ? 128 : 64, threads));
+    if (across()) lines = std::max(lines, lines_across(full));
+    lines = std::max<Index>(lines * std::array{2, 4, 1}[variant_ / 3 % 3] / 2, 1);
+    // Few lines are spread over more blocks, down to one memory sector across.
     const Index count = extents_.product();
-    while (lines / 2 >= count || (count < lines * gpu_.multiprocessors && 4 * lines > full &&
-                                  lines > 1 && lines * threads > 64)) {
+    const Index fewest = std::max({full / 4, 64 / threads, Index{1}});
+    while (lines / 2 >= count || (count < lines * gpu_.multiprocessors && lines / 2 >= fewest)) {
       lines /= 2;
     }
     return lines;
@@ -109,9 +162,7 @@ class TileChooser {
     shape_.work = place(exchanges, shape_.pitch, complex_type(section_.precision));
     // A line's own threads would touch too little memory at a time, or scatter it.
     const bool few = 2 * shape_.factoring.threads < banks();
-    const bool shuffled = first().type >= 2 && variant_ / 27 % 2 == 1;
-    shape_.staged_in =
-        place(!shape_.across_in && (few || shuffled), first().inputs | 1, first().input_type);
+    shape_.staged_in = place(!shape_.across_in && few, first().inputs | 1, first().input_type);
     shape_.staged_out = place(!shape_.across_out && (few || last().type == 3), last().outputs | 1,
                               last().output_type);
     const Index fields = std::max(section_.input_fields(), section_.output_fields());
@@ -123,7 +174,8 @@ class TileChooser {
     const Index threads = round_up(shape_.lines * shape_.factoring.threads, 32);
     const auto shared = static_cast<std::size_t>(shape_.shared_bytes);
     if (threads > most_threads || shared > gpu_.shared_bytes_per_block) return 0;
-    const Index registers = round_up(shape_.factoring.values * complex_bytes_ * 5 / 16 + 24, 8);
+    const Index spare = shape_.staged_in >= 0 || shape_.staged_out >= 0 ? 40 : 16;
+    const Index registers = round_up(shape_.factoring.values * complex_bytes_ * 3 / 8 + spare, 8);
     const std::size_t reserved = gpu_.shared_bytes_per_multiprocessor - gpu_.shared_bytes_per_block;
     return static_cast<int>(
         std::min<Index>({gpu_.registers_per_multiprocessor / (threads * registers),
@@ -147,6 +199,7 @@ class TileChooser {
   const Section& section_;
   const GpuProperties& gpu_;
   unsigned variant_;
+  const TileShape* partner_;
   std::vector<Recipe> recipes_;
   Index complex_bytes_ = 2 * static_cast<Index>(size_of(section_.precision));
   /// Of the set of lines.
@@ -158,9 +211,9 @@ class TileChooser {
 
 }  // namespace
 
-std::optional<TileShape> choose_tile(const Section& section, const GpuProperties& gpu,
-                                     int variant) {
-  return TileChooser(section, gpu, static_cast<unsigned>(variant)).choose();
+std::optional<TileShape> choose_tile(const Section& section, const GpuProperties& gpu, int variant,
+                                     const TileShape* partner) {
+  return TileChooser(section, gpu, static_cast<unsigned>(variant), partner).choose();
 }
 
 }  // namespace weft::detail

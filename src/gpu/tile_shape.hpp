@@ -30,10 +30,16 @@ struct TileShape {
   Index held = -1;
   Index shared_bytes = 0;
   int resident_blocks = 1;
+  /// How many blocks ahead the tile lies that a block asks the L2 cache for, or 0.
+  Index ahead = 0;
+
+  Index block_threads() const { return lines * factoring.threads; }
+  Index blocks() const { return (walk.count + lines - 1) / lines; }
 };
 
 /// For a section with one transform or a convolution. Nothing if a length has too large a factor,
-/// or a line does not fit on the chip.
-std::optional<TileShape> choose_tile(const Section& section, const GpuProperties& gpu, int variant);
+/// or a line does not fit on the chip. With a `partner` in the same launch, the block is like that.
+std::optional<TileShape> choose_tile(const Section& section, const GpuProperties& gpu, int variant,
+                                     const TileShape* partner = nullptr);
 
 }  // namespace weft::detail

@@ -106,6 +106,24 @@ TEST_P(GpuStages, RandomTransformsOnRandomPieces) {
   }
 }
 
+TEST_P(GpuStages, TwoAxesPlaneByPlane) {
+  for (int seed = GetParam(); seed < 3 * parts; seed += parts) {
+    SCOPED_TRACE(seed);
+    Rig rig = gpu_rig(seed);
+    const auto type = static_cast<ElementType>(rig.below(4));
+    const auto smooth_transform = [&](int axis, ElementType input) {
+      Transform transform = random_transform(rig, axis, input, 40);
+      while (!detail::is_smooth(transform.length))
+        transform = random_transform(rig, axis, input, 40);
+      return transform;
+    };
+    const Box box = Box::of_shape({2, 1 + rig.below(seed % 2 == 0 ? 4 : 300), 1, 1});
+    const Transform first = smooth_transform(2 + seed % 3 % 2, type);
+    const ElementType between = transform_stage(box, type, {first}).steps[0].element.type;
+    check_stage(rig, box, type, {first, smooth_transform(5 - first.axis, between)}, seed % 4);
+  }
+}
+
 TEST_P(GpuStages, ThereAndBackAlongOneAxis) {
   for (int seed = GetParam(); seed < 3 * parts; seed += parts) {
     SCOPED_TRACE(seed);

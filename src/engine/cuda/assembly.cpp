@@ -28,9 +28,22 @@ struct Assembler {
   bool own_kernels;
   AddLibrarySection add_library_section;
 
+  void add_planes(const std::vector<Section>& parts) const {
+    if (const auto planes = choose_planes(parts[0], parts[1], gpu_properties(), variant)) {
+      sequence.add(make_kernel_runner(plane_blueprint(*planes)));
+      return;
+    }
+    for (const Section& part : parts) add(part);
+  }
+
   void add(const Section& section) const {
     if (section.transforms.empty()) {
       sequence.add(make_kernel_runner(points_blueprint(section)));
+      return;
+    }
+    if (own_kernels && section.transforms.size() == 2 && !section.convolves() &&
+        is_smooth(section.transforms[0].length) && is_smooth(section.transforms[1].length)) {
+      add_planes(split_axes(section, sequence));
       return;
     }
     if (own_kernels && (section.transforms.size() == 1 || section.convolves())) {

@@ -7,7 +7,7 @@
 #include "engine/cuda/assembly.hpp"
 #include "engine/cuda/cufft_layout.hpp"
 #include "engine/cuda/cufft_runners.hpp"
-#include "gpu/radices.hpp"
+#include "gpu/plane_shape.hpp"
 
 namespace weft::detail {
 namespace {
@@ -26,9 +26,10 @@ bool cufft_accepts(std::span<const Transform> transforms, const Box& /*box*/, El
   return plain && fits_one_cufft_call(transforms);
 }
 
-/// An axis that needs cuFFT costs three sweeps alone, so cuFFT had better do them all.
 bool kernels_accept(std::span<const Transform> transforms, const Box& box, Element element,
                     bool plain, const RunnerSettings& settings) {
+  if (gains_by_planes(transforms, box, element, gpu_properties())) return true;
+  // An axis that needs cuFFT costs three sweeps alone, so cuFFT had better do them all.
   const auto smooth = [](const Transform& transform) { return is_smooth(transform.length); };
   return !settings.named && !std::ranges::all_of(transforms, smooth) &&
          cufft_accepts(transforms, box, element, plain, settings);

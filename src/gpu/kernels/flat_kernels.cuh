@@ -13,7 +13,7 @@ template <class Flat>
 __forceinline__ void map_points(const Arguments& arguments) {
   using Result = typename Flat::Destination::Value;
   Site site;
-  if (!Flat::Order::find(blockDim.x, threadIdx.x, site)) return;
+  if (!Flat::Order::find(blockIdx.x, blockDim.x, threadIdx.x, site)) return;
   const Coordinate first = site.at[0] * Flat::members;
   with_line<typename Flat::Source, 0>(arguments, site, [&](const auto& from) {
     with_line<typename Flat::Destination, 0>(arguments, site, [&](const auto& to) {
@@ -44,7 +44,7 @@ template <class Flat>
 __forceinline__ void enter_points(const Arguments& arguments) {
   using T = typename Flat::First;
   Site site;
-  if (!Flat::Order::find(blockDim.x, threadIdx.x, site)) return;
+  if (!Flat::Order::find(blockIdx.x, blockDim.x, threadIdx.x, site)) return;
   const Coordinate m = site.at[Flat::axis];
   with_line<typename Flat::Source, Flat::axis>(arguments, site, [&](const auto& from) {
     *locate<typename Flat::Destination>(arguments, site) =
@@ -58,7 +58,7 @@ __forceinline__ void leave_points(const Arguments& arguments) {
   using T = typename Flat::First;
   const typename T::Kind kind{arguments};
   Site group;
-  if (!Flat::Order::find(blockDim.x, threadIdx.x, group)) return;
+  if (!Flat::Order::find(blockIdx.x, blockDim.x, threadIdx.x, group)) return;
   const Coordinate item = group.at[Flat::axis];
   for (int member = 0; member < Flat::members; ++member) {
     const Site site = group.with(0, group.at[0] * Flat::members + member);
@@ -81,7 +81,7 @@ __forceinline__ void leave_points(const Arguments& arguments) {
 template <class Flat>
 __forceinline__ void make_hermitian(const Arguments& arguments) {
   Site site;
-  if (!Flat::Order::find(blockDim.x, threadIdx.x, site)) return;
+  if (!Flat::Order::find(blockIdx.x, blockDim.x, threadIdx.x, site)) return;
   site.at[Flat::axis] *= Coordinate(Flat::Periods::at(Flat::axis) / 2);
   Site mirror = site;
 #pragma unroll

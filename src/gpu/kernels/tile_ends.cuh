@@ -9,8 +9,8 @@
 namespace weft::device {
 
 template <class Tile>
-__forceinline__ bool find_line(int slot, int entry, Site& site) {
-  const bool found = Tile::Order::find(Tile::lines, slot, site);
+__forceinline__ bool find_line(unsigned block, int slot, int entry, Site& site) {
+  const bool found = Tile::Order::find(block, Tile::lines, slot, site);
   site.at[0] = site.at[0] * Tile::members + entry;
   return found;
 }
@@ -18,12 +18,14 @@ __forceinline__ bool find_line(int slot, int entry, Site& site) {
 template <class Tile, class Side>
 struct GlobalEnd {
   const Arguments& arguments;
+  unsigned block;
   int entry;
 
   template <class Work>
   __forceinline__ void visit(int slot, Work work) const {
     Site site;
-    if (find_line<Tile>(slot, entry, site)) with_line<Side, Tile::axis>(arguments, site, work);
+    if (find_line<Tile>(block, slot, entry, site))
+      with_line<Side, Tile::axis>(arguments, site, work);
   }
 };
 
@@ -40,6 +42,7 @@ struct HeldLine {
 /// Lines of `count` values in shared memory, from byte `start` on, one set for each field.
 template <class Tile, class Value, int count, int start>
 struct HeldEnd {
+  unsigned block;
   int entry;
   int field;
 
@@ -50,7 +53,7 @@ struct HeldEnd {
   template <class Work>
   __forceinline__ void visit(int slot, Work work) const {
     Site site;
-    if (find_line<Tile>(slot, entry, site)) work(HeldLine<Value>{line(slot), site});
+    if (find_line<Tile>(block, slot, entry, site)) work(HeldLine<Value>{line(slot), site});
   }
 };
 

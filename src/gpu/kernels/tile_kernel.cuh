@@ -57,6 +57,7 @@ struct TileKernel {
   using First = typename Tile::First;
   using Second = typename Tile::Second;
   const Arguments& arguments;
+  unsigned block;
 
   __forceinline__ static Complex* work() {
     return reinterpret_cast<Complex*>(shared_memory + Tile::work);
@@ -104,10 +105,10 @@ struct TileKernel {
   }
 
   __forceinline__ void gather(int entry, Complex* values) const {
-    const GlobalEnd<Tile, typename Tile::Source> source{arguments, entry};
+    const GlobalEnd<Tile, typename Tile::Source> source{arguments, block, entry};
     if constexpr (Tile::staged_in >= 0) {
       constexpr int count = First::InWindow::size;
-      const HeldEnd<Tile, typename First::In, count, Tile::staged_in> staged{entry, 0};
+      const HeldEnd<Tile, typename First::In, count, Tile::staged_in> staged{block, entry, 0};
       copy_lines<Tile, typename First::In, count>(source, staged);
       __syncthreads();
       enter<First>(staged, values);
@@ -117,10 +118,10 @@ struct TileKernel {
   }
 
   __forceinline__ void scatter(int entry, Complex* values) const {
-    const GlobalEnd<Tile, typename Tile::Destination> destination{arguments, entry};
+    const GlobalEnd<Tile, typename Tile::Destination> destination{arguments, block, entry};
     if constexpr (Tile::staged_out >= 0) {
       constexpr int count = Second::OutWindow::size;
-      const HeldEnd<Tile, typename Second::Out, count, Tile::staged_out> staged{entry, 0};
+      const HeldEnd<Tile, typename Second::Out, count, Tile::staged_out> staged{block, entry, 0};
       finish<Second>(values, staged);
       __syncthreads();
       copy_lines<Tile, typename Second::Out, count>(staged, destination);
@@ -129,12 +130,22 @@ struct TileKernel {
     }
   }
 
+  /// Where a block has a multiprocessor to itself, memory would idle while it computes.
+  __forceinline__ void prefetch() const {
+    Site site;
+    if (!find_line<Tile>(block + Tile::ahead, 0, 0, site)) return;
+    for (int index = threadIdx.x; index < First::InWindow::size;
+         index += Tile::lines * Tile::threads) {
+      prefetch_line(locate<typename Tile::Source>(arguments, site.with(Tile::axis, index)));
+    }
+  }
+
   __forceinline__ void fused_middle(int member, Complex* values) const {
     using Fft = typename First::Fft;
     const Lane lane = in_lane();
     Fft::run(arguments, values, work(), lane, lane);
     Site site;
-    if (find_line<Tile>(lane.slot, member, site)) {
+    if (find_line<Tile>(block, lane.slot, member, site)) {
       Fft::template each_value<Fft::last>(values, lane.thread, [&](Complex& value, int k) {
         const RegisterLine<Tile> line{arguments, site, value};
         output_of<First>(arguments, line)(k, value);
@@ -152,28 +163,29 @@ struct TileKernel {
     for (int field = 0; field < Tile::in_fields; ++field) {
       Complex values[Tile::registers] = {};
       gather(member + field, values);
-      finish<First>(values, Held{member + field, field});
+      finish<First>(values, Held{block, member + field, field});
       __syncthreads();
     }
 #pragma unroll 1
     for (int point = threadIdx.x; point < Tile::lines * count; point += blockDim.x) {
       const int slot = point / count, index = point % count;
       Site site;
-      if (!find_line<Tile>(slot, member, site)) continue;
+      if (!find_line<Tile>(block, slot, member, site)) continue;
       Fields<Value, Tile::in_fields> fields;
 #pragma unroll
-      for (int f = 0; f < Tile::in_fields; ++f) fields.values[f] = Held{0, f}.line(slot)[index];
+      for (int f = 0; f < Tile::in_fields; ++f)
+        fields.values[f] = Held{block, 0, f}.line(slot)[index];
       const auto results = Tile::Middle::apply(arguments, site.with(Tile::axis, index), fields);
 #pragma unroll
       for (int f = 0; f < Tile::out_fields; ++f) {
-        Held{0, f}.line(slot)[index] = as<Value>(results.values[f]);
+        Held{block, 0, f}.line(slot)[index] = as<Value>(results.values[f]);
       }
     }
 #pragma unroll 1
     for (int field = 0; field < Tile::out_fields; ++field) {
       __syncthreads();
       Complex values[Tile::registers] = {};
-      enter<Second>(Held{member + field, field}, values);
+      enter<Second>(Held{block, member + field, field}, values);
       scatter(member + field, values);
     }
   }
@@ -187,6 +199,7 @@ struct TileKernel {
       } else {
         Complex values[Tile::registers] = {};
         gather(member, values);
+        if constexpr (Tile::ahead > 0) prefetch();
         if constexpr (Tile::form == Form::fused) fused_middle(member, values);
         scatter(member, values);
       }

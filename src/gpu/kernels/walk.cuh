@@ -19,9 +19,9 @@ struct Digit {
 /// The order in which a kernel visits its lines or points, fastest digit first.
 template <class Number, class... Digits>
 struct Walk {
-  /// Whether there is a site for this `slot` of the block.
-  __forceinline__ static bool find(int slots, int slot, Site& site) {
-    Number number = Number(blockIdx.x) * slots + slot;
+  /// Whether there is a site for this `slot` of a block.
+  __forceinline__ static bool find(unsigned block, int slots, int slot, Site& site) {
+    Number number = Number(block) * slots + slot;
     site = {};
     bool inside = true;
     ((inside &= Digits::take(number, site)), ...);

@@ -1,0 +1,66 @@
+#include "gpu/plane_shape.hpp"
+
+#include <algorithm>
+
+#include "geometry/arithmetic.hpp"
+
+namespace weft::detail {
+namespace {
+
+int axis_of(const Section& section) { return section.transforms.front().axis; }
+
+/// Line by line through one plane, and then through the next.
+Walk walk_by_planes(const Section& section, int other_axis, std::vector<int> axes) {
+  Indices extents = section.source.box.extents();
+  extents[axis_of(section)] = 1;
+  std::ranges::stable_partition(axes, [&](int axis) { return axis == other_axis; });
+  return make_walk(extents, axes);
+}
+
+}  // namespace
+
+bool gains_by_planes(std::span<const Transform> transforms, const Box& box, Element element,
+                     const GpuProperties& gpu) {
+  if (transforms.size() != 2) return false;
+  const Transform& first = transforms[0];
+  const Transform& second = transforms[1];
+  const int last = box.dimensions() - 1;
+  if (first.axis + second.axis != 2 * last - 1) return false;
+  // The second works in place, so that the plane needs no memory of its own.
+  if (second.kind == Kind::rfft || second.samples != second.modes) return false;
+  const auto bytes = static_cast<Index>(element.bytes);
+  const auto cache = static_cast<Index>(gpu.l2_bytes);
+  return is_smooth(first.length) && is_smooth(second.length) && box.count() * bytes > cache / 2 &&
+         first.length * second.length * bytes <= cache / 4;
+}
+
+std::optional<PlaneShape> choose_planes(const Section& first, const Section& second,
+                                        const GpuProperties& gpu, int variant) {
+  if (second.members() > 1) return std::nullopt;
+  PlaneShape planes{{first, second}};
+  const std::vector<int> axes = second.source.fastest_first();
+  // The section that runs across the lines has less freedom, so it sets the size of a block.
+  const int setter = axes.front() == axis_of(second) ? 0 : 1;
+  const auto set = choose_tile(planes.sections[setter], gpu, variant);
+  const auto matched = set ? choose_tile(planes.sections[1 - setter], gpu, 0, &*set) : std::nullopt;
+  if (!matched || set->turn > 1 || matched->turn > 1) return std::nullopt;
+  planes.shapes[setter] = *set;
+  planes.shapes[1 - setter] = *matched;
+  auto& [leading, trailing] = planes.shapes;
+  leading.walk = walk_by_planes(first, axis_of(second), axes);
+  trailing.walk = walk_by_planes(second, axis_of(first), axes);
+  planes.count = leading.walk.count / first.source.box.extent(axis_of(second));
+  planes.resident_blocks = std::min(leading.resident_blocks, trailing.resident_blocks);
+  planes.sections[0].source.last_use = variant / 81 % 2 == 0;
+  planes.sections[1].destination.last_use = variant / 162 % 2 == 0;
+
+  // No trailing block may start before all that it waits for, and it should find them finished.
+  const Index needed = ceil_div(leading.blocks(), planes.count) +
+                       2 * ceil_div(leading.blocks(), trailing.blocks()) + 2;
+  const Index running = Index{planes.resident_blocks} * gpu.multiprocessors;
+  planes.lead =
+      std::min(needed + running * std::array{3, 2, 5}[variant / 27 % 3] / 4, leading.blocks());
+  return planes;
+}
+
+}  // namespace weft::detail
