@@ -10,3 +10,7 @@ if(FFTW_INCLUDE_DIR AND NOT fftw_libraries MATCHES NOTFOUND)
   target_include_directories(cpu_transform SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
   target_link_libraries(cpu_transform PRIVATE weft::weft ${fftw_libraries})
 endif()
+
+if(CUDAToolkit_FOUND)
+  add_subdirectory(gpu)
+endif()

@@ -31,7 +31,7 @@ bool gains_by_planes(std::span<const Transform> transforms, const Box& box, Elem
   const auto bytes = static_cast<Index>(element.bytes);
   const auto cache = static_cast<Index>(gpu.l2_bytes);
   return is_smooth(first.length) && is_smooth(second.length) && box.count() * bytes > cache / 2 &&
-         first.length * second.length * bytes <= cache / 4;
+         first.length * second.length * bytes <= cache / 3;
 }
 
 std::optional<PlaneShape> choose_planes(const Section& first, const Section& second,
@@ -41,8 +41,15 @@ std::optional<PlaneShape> choose_planes(const Section& first, const Section& sec
   const std::vector<int> axes = second.source.fastest_first();
   // The section that runs across the lines has less freedom, so it sets the size of a block.
   const int setter = axes.front() == axis_of(second) ? 0 : 1;
-  const auto set = choose_tile(planes.sections[setter], gpu, variant);
-  const auto matched = set ? choose_tile(planes.sections[1 - setter], gpu, 0, &*set) : std::nullopt;
+  // In single precision, smaller threads win unless the other transform is a long real one.
+  const Transform& other = planes.sections[1 - setter].transforms.front();
+  const bool small =
+      first.precision == ElementType::float32 && (other.kind == Kind::fft || other.length <= 512);
+  const auto set = choose_tile(planes.sections[setter], gpu, variant, {small ? 16 : 0, 0, true});
+  if (!set) return std::nullopt;
+  const auto matched =
+      choose_tile(planes.sections[1 - setter], gpu, 0,
+                  {set->factoring.values > 18 ? 32 : 16, set->block_threads(), true});
   if (!matched || set->turn > 1 || matched->turn > 1) return std::nullopt;
   planes.shapes[setter] = *set;
   planes.shapes[1 - setter] = *matched;
@@ -51,15 +58,15 @@ std::optional<PlaneShape> choose_planes(const Section& first, const Section& sec
   trailing.walk = walk_by_planes(second, axis_of(first), axes);
   planes.count = leading.walk.count / first.source.box.extent(axis_of(second));
   planes.resident_blocks = std::min(leading.resident_blocks, trailing.resident_blocks);
-  planes.sections[0].source.last_use = variant / 81 % 2 == 0;
-  planes.sections[1].destination.last_use = variant / 162 % 2 == 0;
+  planes.sections[0].source.caching = device::Caching::last_use;
+  if (variant / 27 % 2 == 1) planes.sections[1].source.caching = device::Caching::coherent;
+  planes.sections[1].destination.caching = device::Caching::last_use;
 
   // No trailing block may start before all that it waits for, and it should find them finished.
   const Index needed = ceil_div(leading.blocks(), planes.count) +
                        2 * ceil_div(leading.blocks(), trailing.blocks()) + 2;
   const Index running = Index{planes.resident_blocks} * gpu.multiprocessors;
-  planes.lead =
-      std::min(needed + running * std::array{3, 2, 5}[variant / 27 % 3] / 4, leading.blocks());
+  planes.lead = std::min(needed + running * 5 / 8, leading.blocks());
   return planes;
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "gpu/kernels/caching.cuh"
 #include "schedule/addresses.hpp"
 
 namespace weft::detail {
@@ -18,8 +19,7 @@ struct End {
   Box box;
   Element element;
   std::vector<Piece> pieces;
-  /// The cache should drop these elements before others.
-  bool last_use = false;
+  device::Caching caching = device::Caching::normal;
 
   /// The axes from the smallest stride to the largest, in the largest piece.
   std::vector<int> fastest_first() const;

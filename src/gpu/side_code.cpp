@@ -138,9 +138,9 @@ void define_side(Draft& draft, const std::string& name, const End& end,
       alias("Cuts", concat("Grid<", grid, ">")), constant("cell_table", table_word),
       constant("pointers", binding.first_word), constant("indirect", binding.indirect, "bool"),
       constant("separate", binding.separate, "bool"), constant("aligned", binding.aligned_word),
-      constant("pairs", pairs, "bool"), constant("last_use", end.last_use, "bool"),
-      constant("raw", raw, "bool"), constant("group", group, "Coordinate"),
-      constant("accumulate", accumulate, "bool"), "};\n"));
+      constant("pairs", pairs, "bool"), "  static constexpr auto caching = Caching(",
+      static_cast<int>(end.caching), ");\n", constant("raw", raw, "bool"),
+      constant("group", group, "Coordinate"), constant("accumulate", accumulate, "bool"), "};\n"));
   define_operations(draft, name + "::Operations", chains, name);
 }
 

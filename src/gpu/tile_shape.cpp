@@ -26,11 +26,11 @@ Index power_of_two_above(Index value) {
 class TileChooser {
  public:
   TileChooser(const Section& section, const GpuProperties& gpu, unsigned variant,
-              const TileShape* partner)
+              const TileWishes& wishes)
       : section_(section),
         gpu_(gpu),
         variant_(variant),
-        partner_(partner),
+        wishes_(wishes),
         recipes_(recipes_of(section)) {
     const int axis = first().transform.axis;
     extents_[axis] = std::max(first().inputs, last().outputs);
@@ -56,8 +56,6 @@ class TileChooser {
         if (resident_blocks() == 0) continue;
         shape_.resident_blocks =
             std::max(1, resident_blocks() + std::array{0, 1, -1}[variant_ / 9 % 3]);
-        if (variant_ / 324 % 2 == 1 && shape_.across_in)
-          shape_.ahead = shape_.resident_blocks * gpu_.multiprocessors;
         choose_walk();
         return shape_;
       }
@@ -81,14 +79,14 @@ class TileChooser {
   /// Many values per thread pay where they save a pass that would not hide behind the memory.
   Index wanted_values() const {
     const Index size = first().size;
-    if (partner_ == nullptr && !across() && single() && !section_.convolves()) {
+    if (wishes_.values == 0 && !across() && single() && !section_.convolves()) {
       const bool reads_twice = !first().paired && first().size != first().period;
       if (size <= 128 || reads_twice) return 8;
     }
     const auto few = factoring_with(16);
     const auto many = factoring_with(32);
     if (!few || !many || many->radices.size() >= few->radices.size()) return 16;
-    if (partner_ != nullptr) return partner_->factoring.values > 18 ? 32 : 16;
+    if (wishes_.values > 0) return wishes_.values;
     if (!single()) return across() && size > 512 ? 32 : 16;
     return across() || section_.convolves() || first().paired ? 32 : 16;
   }
@@ -102,6 +100,8 @@ class TileChooser {
       lay_out();
       return resident_blocks() >= blocks;
     };
+    if (wishes_.cached)
+      return fits(per_cache_line, 2) ? per_cache_line : std::max<Index>(per_cache_line / 2, 1);
     const auto fills = [&](Index lines) {
       return both && !section_.convolves() && fits(lines, 1) &&
              lines * first().size * complex_bytes_ >= filling_tile_bytes;
@@ -118,15 +118,14 @@ class TileChooser {
 
   Index wanted_lines() {
     const Index threads = shape_.factoring.threads;
-    if (partner_ != nullptr && !across())
-      return std::max<Index>(partner_->block_threads() / threads, 1);
+    if (wishes_.threads > 0 && !across()) return std::max<Index>(wishes_.threads / threads, 1);
     Index element = line_bytes;
     if (shape_.across_in) element = static_cast<Index>(section_.source.element.bytes);
     if (shape_.across_out) {
       element = std::min(element, static_cast<Index>(section_.destination.element.bytes));
     }
     const Index full = power_of_two_above(line_bytes / std::clamp<Index>(element, 4, line_bytes));
-    Index lines = power_of_two_above(ceil_div(across() ? 128 : 64, threads));
+    Index lines = power_of_two_above(ceil_div(across() ? 128 : single() ? 64 : 96, threads));
     if (across()) lines = std::max(lines, lines_across(full));
     lines = std::max<Index>(lines * std::array{2, 4, 1}[variant_ / 3 % 3] / 2, 1);
     // Few lines are spread over more blocks, down to one memory sector across.
@@ -199,7 +198,7 @@ class TileChooser {
   const Section& section_;
   const GpuProperties& gpu_;
   unsigned variant_;
-  const TileShape* partner_;
+  TileWishes wishes_;
   std::vector<Recipe> recipes_;
   Index complex_bytes_ = 2 * static_cast<Index>(size_of(section_.precision));
   /// Of the set of lines.
@@ -212,8 +211,8 @@ class TileChooser {
 }  // namespace
 
 std::optional<TileShape> choose_tile(const Section& section, const GpuProperties& gpu, int variant,
-                                     const TileShape* partner) {
-  return TileChooser(section, gpu, static_cast<unsigned>(variant), partner).choose();
+                                     const TileWishes& wishes) {
+  return TileChooser(section, gpu, static_cast<unsigned>(variant), wishes).choose();
 }
 
 }  // namespace weft::detail

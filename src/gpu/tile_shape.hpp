@@ -30,16 +30,25 @@ struct TileShape {
   Index held = -1;
   Index shared_bytes = 0;
   int resident_blocks = 1;
-  /// How many blocks ahead the tile lies that a block asks the L2 cache for, or 0.
-  Index ahead = 0;
 
   Index block_threads() const { return lines * factoring.threads; }
   Index blocks() const { return (walk.count + lines - 1) / lines; }
 };
 
+/// For a tile that shares its launch with another.
+struct TileWishes {
+  /// The most values per thread, or 0.
+  Index values = 0;
+  /// The threads of the block, or 0.
+  Index threads = 0;
+  /// One of its sides lies in the L2 cache, where more blocks matter more than long runs.
+  bool cached = false;
+};
+
 /// For a section with one transform or a convolution. Nothing if a length has too large a factor,
-/// or a line does not fit on the chip. With a `partner` in the same launch, the block is like that.
+/// or a line does not fit on the chip. The digits of `variant` in base 3 change, from the lowest,
+/// the values per thread, the lines per tile and the blocks per multiprocessor.
 std::optional<TileShape> choose_tile(const Section& section, const GpuProperties& gpu, int variant,
-                                     const TileShape* partner = nullptr);
+                                     const TileWishes& wishes = {});
 
 }  // namespace weft::detail

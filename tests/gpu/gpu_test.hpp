@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "weft/device.hpp"
+#include "weft/options.hpp"
 
 namespace weft::test {
 
@@ -17,5 +18,11 @@ class GpuTest : public testing::TestWithParam<int> {
     initialize_device();
   }
 };
+
+inline Options on_gpu(Options options = {}) {
+  options.device = Device::gpu;
+  options.require_device = true;
+  return options;
+}
 
 }  // namespace weft::test

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "values.cuh"
+#include "memory.cuh"
 
 // A `Side` describes the pieces that a kernel reads or writes:
 //   Value             their element
@@ -12,76 +12,11 @@
 //   separate          each batch entry has a pointer of its own
 //   aligned           the word that says whether whole accesses are aligned, or -1 if they are
 //   pairs             neighbours along the line are one access
-//   last_use          the cache may drop what is accessed
+//   caching           of its accesses
 //   raw               the operations make the access themselves
 //   group, accumulate what a destination sums
 
 namespace weft::device {
-
-template <bool aligned, class Value>
-__forceinline__ Value read(const Value* from) {
-  if constexpr (aligned) return *from;
-  using Part = typename Traits<Value>::Part;
-  Bundle<Part, sizeof(Value) / sizeof(Part)> bundle;
-#pragma unroll
-  for (unsigned i = 0; i < sizeof(Value) / sizeof(Part); ++i) {
-    bundle.parts[i] = reinterpret_cast<const Part*>(from)[i];
-  }
-  return bit_cast<Value>(bundle);
-}
-
-template <bool aligned, class Value>
-__forceinline__ void write(Value* to, const Value& value) {
-  using Part = typename Traits<Value>::Part;
-  if constexpr (aligned) {
-    *to = value;
-  } else {
-    const auto bundle = bit_cast<Bundle<Part, sizeof(Value) / sizeof(Part)>>(value);
-#pragma unroll
-    for (unsigned i = 0; i < sizeof(Value) / sizeof(Part); ++i) {
-      reinterpret_cast<Part*>(to)[i] = bundle.parts[i];
-    }
-  }
-}
-
-__forceinline__ void prefetch_line(const void* address) {
-  asm volatile("prefetch.L2 [%0];" ::"l"(address));
-}
-
-/// What `__ldcs` and `__stcs` take for 4, 8 or 16 bytes.
-template <int bytes>
-struct Word {
-  using Type = double2;
-};
-template <>
-struct Word<8> {
-  using Type = float2;
-};
-template <>
-struct Word<4> {
-  using Type = float;
-};
-
-/// An access that tells the cache that nothing will use these bytes again.
-template <bool last_use, bool aligned, class Value>
-__forceinline__ Value read_as(const Value* from) {
-  if constexpr (last_use && aligned && sizeof(Value) >= 4 && sizeof(Value) == alignof(Value)) {
-    return bit_cast<Value>(
-        __ldcs(reinterpret_cast<const typename Word<sizeof(Value)>::Type*>(from)));
-  } else {
-    return read<aligned>(from);
-  }
-}
-
-template <bool last_use, bool aligned, class Value>
-__forceinline__ void write_as(Value* to, const Value& value) {
-  if constexpr (last_use && aligned && sizeof(Value) >= 4 && sizeof(Value) == alignof(Value)) {
-    using Type = typename Word<sizeof(Value)>::Type;
-    __stcs(reinterpret_cast<Type*>(to), bit_cast<Type>(value));
-  } else {
-    write<aligned>(to, value);
-  }
-}
 
 /// One `List` of cuts per axis.
 template <class... Cuts>
@@ -141,13 +76,13 @@ struct GlobalLine {
 
   __forceinline__ auto get(Coordinate index) const {
     Value value{};
-    if constexpr (!Side::raw) value = read_as<Side::last_use, aligned>(address(index));
+    if constexpr (!Side::raw) value = read<aligned, Side::caching>(address(index));
     return operate(index, value);
   }
 
   __forceinline__ Complex get_pair(Coordinate index) const {
     const auto pair =
-        read_as<Side::last_use, aligned>(reinterpret_cast<const Pair<Value>*>(address(index)));
+        read<aligned, Side::caching>(reinterpret_cast<const Pair<Value>*>(address(index)));
     return {as<Real>(operate(index, pair.x)), as<Real>(operate(index + 1, pair.y))};
   }
 
@@ -159,7 +94,7 @@ struct GlobalLine {
   __forceinline__ void put_pair(Coordinate index, Complex results) const {
     const Pair<Value> pair{as<Value>(operate(index, results.x)),
                            as<Value>(operate(index + 1, results.y))};
-    write_as<Side::last_use, aligned>(reinterpret_cast<Pair<Value>*>(address(index)), pair);
+    write<aligned, Side::caching>(reinterpret_cast<Pair<Value>*>(address(index)), pair);
   }
 
   template <class Operand>
@@ -173,7 +108,7 @@ struct GlobalLine {
       const bool first = site.with(axis, index).at[0] % Side::group == 0;
       if (Side::accumulate || !first) value = read<aligned>(address(index)) + value;
     }
-    if constexpr (!Side::raw) write_as<Side::last_use, aligned>(address(index), value);
+    if constexpr (!Side::raw) write<aligned, Side::caching>(address(index), value);
   }
 
   __forceinline__ Value* address(Coordinate index) const {

@@ -130,16 +130,6 @@ struct TileKernel {
     }
   }
 
-  /// Where a block has a multiprocessor to itself, memory would idle while it computes.
-  __forceinline__ void prefetch() const {
-    Site site;
-    if (!find_line<Tile>(block + Tile::ahead, 0, 0, site)) return;
-    for (int index = threadIdx.x; index < First::InWindow::size;
-         index += Tile::lines * Tile::threads) {
-      prefetch_line(locate<typename Tile::Source>(arguments, site.with(Tile::axis, index)));
-    }
-  }
-
   __forceinline__ void fused_middle(int member, Complex* values) const {
     using Fft = typename First::Fft;
     const Lane lane = in_lane();
@@ -199,7 +189,6 @@ struct TileKernel {
       } else {
         Complex values[Tile::registers] = {};
         gather(member, values);
-        if constexpr (Tile::ahead > 0) prefetch();
         if constexpr (Tile::form == Form::fused) fused_middle(member, values);
         scatter(member, values);
       }

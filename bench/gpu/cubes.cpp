@@ -1,0 +1,137 @@
+#include <cuda_runtime_api.h>
+
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+
+#include "kernels.hpp"
+#include "peer.hpp"
+
+namespace bench {
+namespace {
+
+/// Prints one row, and gives cuFFT's time over Weft's.
+template <class Real>
+double run_transform(Index n, bool real) {
+  constexpr bool single = sizeof(Real) == 4;
+  const Index in_reals = n * n * n * (real ? 1 : 2);
+  const Index out_reals = 2 * n * n * (real ? n / 2 + 1 : n);
+  const auto input = gpu_array<Real>(out_reals);
+  const auto output = gpu_array<Real>(out_reals);
+  const auto expected = gpu_array<Real>(out_reals);
+  fill_random(input.data(), out_reals);
+  void* from = input.data();
+  void* to = output.data();
+
+  const auto make_plan = [&](weft::Engine engine) {
+    const auto type =
+        real ? weft::element_type_of<Real> : weft::element_type_of<std::complex<Real>>;
+    return weft::Plan(MPI_COMM_SELF, {n, n, n}, type, on_gpu({.engine = engine}));
+  };
+  make_plan(weft::Engine::automatic);
+  const auto start = std::chrono::steady_clock::now();
+  weft::Plan plan = make_plan(weft::Engine::automatic);
+  const std::chrono::duration<double, std::milli> planning =
+      std::chrono::steady_clock::now() - start;
+  const Cufft cufft({n, n, n}, real     ? (single ? CUFFT_R2C : CUFFT_D2Z)
+                               : single ? CUFFT_C2C
+                                        : CUFFT_Z2Z);
+  const std::vector<double> times = time_jobs(
+      {[&] { cudaMemcpyAsync(to, from, in_reals * sizeof(Real), cudaMemcpyDeviceToDevice); },
+       [&] { cufft.run(from, expected.data()); }, [&] { plan.forward(from, to); }});
+  const double difference = checked_difference<Real>(to, expected.data(), out_reals);
+  std::printf("%5ld %-8s %-7s %8.3f %8.3f %8.3f %7.2f %7.2f %8.1f %10.1e", n,
+              real ? "real" : "complex", single ? "single" : "double", times[0], times[1], times[2],
+              times[2] / times[0], times[1] / times[2], planning.count(), difference);
+
+  // The cuFFT engine keeps room for a copy of the array.
+  if (weft::memory_info().free > 2 * out_reals * sizeof(Real)) {
+    plan = make_plan(weft::Engine::cufft);
+    const auto pair = time_jobs({[&] { cufft.run(from, to); }, [&] { plan.forward(from, to); }});
+    checked_difference<Real>(to, expected.data(), out_reals);
+    std::printf(" %7.3f", pair[0] / pair[1]);
+  }
+  std::puts("");
+  return times[1] / times[2];
+}
+
+}  // namespace
+
+void run_transforms(const std::vector<Index>& sizes) {
+  std::puts("Forward 3-D transforms: times in ms, and speed relative to cuFFT");
+  std::puts(
+      " size                      copy    cuFFT     Weft  copies   speed  plan ms difference  "
+      "engine cufft");
+  double logarithms = 0;
+  for (const Index n : sizes) {
+    for (const bool real : {false, true}) {
+      logarithms += std::log(run_transform<float>(n, real));
+      logarithms += std::log(run_transform<double>(n, real));
+    }
+  }
+  std::printf("geometric mean: %.3f\n",
+              std::exp(logarithms / (4.0 * static_cast<double>(sizes.size()))));
+}
+
+void run_convolution(Index n) {
+  const Index reals = 2 * n * n * n;
+  const auto input = gpu_array<float>(reals);
+  const auto output = gpu_array<float>(reals);
+  const auto expected = gpu_array<float>(reals);
+  fill_random(input.data(), reals);
+  const std::string source = "constexpr int n = " + std::to_string(n) + R"(;
+    __device__ float2 screen(float2 value, const weft::Point& point, void*) {
+      int sum = 1;
+      for (int axis = 0; axis < 3; ++axis) {
+        const int index = point.index[axis];
+        sum += min(index, n - index) * min(index, n - index);
+      }
+      const float factor = __fdividef(1, sum);
+      return {factor * value.x, factor * value.y};
+    })";
+  weft::Convolution plan(MPI_COMM_SELF, {n, n, n}, weft::ElementType::complex64,
+                         weft::Domain::spectral, {weft::ops::cuda(source, "screen")}, on_gpu());
+  const Cufft cufft({n, n, n}, CUFFT_C2C);
+  const auto separate = [&] {
+    cufft.run(input.data(), expected.data());
+    screen(expected.data(), static_cast<int>(n));
+    cufft.run(expected.data(), expected.data(), CUFFT_INVERSE);
+  };
+  const auto fused = [&] {
+    plan.execute(static_cast<void*>(input.data()), static_cast<void*>(output.data()));
+  };
+  const std::vector<double> times = time_jobs({separate, fused});
+  std::printf(
+      "Convolution, %ld cubed complex single: cuFFT and a kernel %.3f ms, Weft %.3f ms, "
+      "speed %.2f, difference %.1e\n",
+      n, times[0], times[1], times[0] / times[1],
+      checked_difference<float>(output.data(), expected.data(), reals));
+}
+
+void run_cosine(Index n) {
+  const auto compare = [&]<class Real>(Real) {
+    weft::RealPlan<Real> fourier(MPI_COMM_SELF, {n, n, n}, on_gpu());
+    weft::RealToRealPlan<Real> cosine(
+        MPI_COMM_SELF, {n, n, n},
+        on_gpu({.kinds = {weft::Kind::dct2}, .norm = weft::Norm::backward}));
+    const auto input = fourier.make_input();
+    const auto spectrum = fourier.make_output();
+    const auto modes = cosine.make_output();
+    fill_random(input.data(), n * n * n);
+    const Cufft cufft({n, n, n}, sizeof(Real) == 4 ? CUFFT_R2C : CUFFT_D2Z);
+    const std::vector<double> times = time_jobs({[&] { cufft.run(input.data(), spectrum.data()); },
+                                                 [&] { fourier.forward(input, spectrum); },
+                                                 [&] { cosine.forward(input, modes); }});
+    const auto back = cosine.make_input();
+    cosine.backward(modes, back);
+    std::printf(
+        "DCT-II, %ld cubed %s: %.3f ms, which is %.2f of Weft's real FFT and %.2f of "
+        "cuFFT's; round trip %.1e\n",
+        n, sizeof(Real) == 4 ? "single" : "double", times[2], times[2] / times[1],
+        times[2] / times[0], checked_difference<Real>(back.data(), input.data(), n * n * n));
+  };
+  compare(0.0F);
+  compare(0.0);
+}
+
+}  // namespace bench

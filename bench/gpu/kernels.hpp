@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Hand-written kernels for the peers and the checks. They run on the default stream.
+
+namespace bench {
+
+/// Values in [-1, 1), or any byte.
+template <class T>
+void fill_random(T* values, std::size_t count);
+
+/// In the L2 norm, relative to `expected`.
+template <class Real>
+double relative_difference(const Real* found, const Real* expected, std::size_t count);
+
+/// `count` is a multiple of 4.
+void convert_samples(const std::int8_t* samples, float* values, std::size_t count);
+
+/// Complex `rows` by `columns`, times one complex factor per column, stored transposed.
+void filter_and_transpose(const float* spectra, const float* filter, float* result, int rows,
+                          int columns);
+
+/// Divides a complex cube by one plus the squared frequency. `n` is even.
+void screen(float* spectrum, int n);
+
+}  // namespace bench

@@ -1,0 +1,15 @@
+#pragma once
+
+// Shared by the host and the kernels.
+
+namespace weft::device {
+
+enum class Caching {
+  normal,
+  /// Nothing will use these bytes again, so the cache should drop them first.
+  last_use,
+  /// Reads go past the L1 cache, and so see what other blocks of the launch wrote.
+  coherent,
+};
+
+}  // namespace weft::device

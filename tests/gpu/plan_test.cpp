@@ -1,0 +1,112 @@
+#include "device/cuda/driver.hpp"
+#include "gpu/gpu_test.hpp"
+#include "plan/helpers.hpp"
+
+namespace weft::test {
+namespace {
+
+class GpuPlans : public GpuTest {
+ protected:
+  Options with_engine(Options options = {}) const {
+    options.engine = static_cast<Engine>(GetParam());
+    return on_gpu(options);
+  }
+};
+
+TEST_P(GpuPlans, ASpectrometerSumsPowerRepeatably) {
+  for (const Index spectra : {64, 1009}) {
+    const Indices shape{1024};
+    ComplexPlan<float> plan(
+        MPI_COMM_SELF, shape,
+        with_engine({.batch = 2 * spectra,
+                     .forward = {{ops::convert<Pair<std::int8_t>>()},
+                                 {ops::squared_magnitude(), ops::sum_batch(spectra, true)}}}));
+    auto samples = plan.make_input_of<Pair<std::int8_t>>();
+    samples.for_each_point([&](Pair<std::int8_t>& sample, const Indices& at, Index entry) {
+      const Complex value = (entry < spectra ? 100.0 : 50.0) * wave(shape, {256})(at, 0);
+      sample = {static_cast<std::int8_t>(std::round(value.real())),
+                static_cast<std::int8_t>(std::round(value.imag()))};
+    });
+    auto power = plan.make_output_of<float>();
+    auto again = plan.make_output_of<float>();
+    for (const auto* sums : {&power, &power, &again, &again}) plan.forward(samples, *sums);
+    const double peak = 2 * static_cast<double>(spectra) * 102400 * 102400;
+    EXPECT_LT(deviation(power,
+                        [&](auto& at, Index group) {
+                          return spike({256}, group == 0 ? peak : peak / 4)(at, 0);
+                        }),
+              1e-5 * peak);
+    const auto first = power.to(Device::cpu);
+    EXPECT_TRUE(std::ranges::equal(first.span(), again.to(Device::cpu).span()));
+  }
+}
+
+TEST_P(GpuPlans, ManySeparateArrays) {
+  for (const Index batch : {3, 600}) {
+    const Indices shape{4, 10};
+    ComplexPlan<double> plan(MPI_COMM_WORLD, shape,
+                             with_engine({.batch = batch, .input = {.separate = true}}));
+    Layout one = plan.input_layout();
+    one.batch = 1;
+    Layout all = one;
+    all.batch = batch;
+    all.batch_stride = one.size();
+    const Array<Complex> pool(all, Device::gpu);
+    set(pool, [&](auto& at, Index entry) {
+      return wave(shape, {1, 2})(at, 0) * static_cast<double>(entry);
+    });
+    std::vector<Buffer> reversed;
+    for (Index entry = batch; entry-- > 0;) reversed.emplace_back(pool.data() + entry * one.size());
+    auto spectra = plan.make_output();
+    plan.forward(reversed, spectra);
+    const auto expected = [&](const Indices& at, Index entry) {
+      return spike({1, 2}, 40 * static_cast<double>(batch - 1 - entry))(at, 0);
+    };
+    EXPECT_LT(deviation(spectra, expected), 1e-10);
+  }
+}
+
+TEST_P(GpuPlans, ACallIsCapturedInAGraph) {
+  CUstream stream = nullptr;
+  WEFT_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  // The first is large enough to go plane by plane.
+  for (const Indices& shape : {Indices{128, 192, 192}, Indices{8, 6, 17}}) {
+    ComplexPlan<float> plan(MPI_COMM_SELF, shape,
+                            with_engine({.norm = Norm::forward, .stream = stream}));
+    auto field = plan.make_input();
+    auto spectrum = plan.make_output();
+    CUgraph graph = nullptr;
+    CUgraphExec replay = nullptr;
+    WEFT_CUDA(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    plan.forward(field, spectrum);
+    WEFT_CUDA(cuStreamEndCapture, stream, &graph);
+    WEFT_CUDA(cuGraphInstantiateWithFlags, &replay, graph, 0);
+    for (const Index k : {1, 2}) {
+      set(field, wave(shape, {k, 2, 3}));
+      WEFT_CUDA(cuGraphLaunch, replay, stream);
+      synchronize(stream);
+      EXPECT_LT(deviation(spectrum, spike({k, 2, 3}, 1)), 1e-6);
+    }
+    WEFT_CUDA(cuGraphExecDestroy, replay);
+    WEFT_CUDA(cuGraphDestroy, graph);
+  }
+  WEFT_CUDA(cuStreamDestroy, stream);
+}
+
+TEST_P(GpuPlans, ALineTooLongForTheChip) {
+  for (const Index length : {Index{1} << 18, Index{65537}}) {
+    ComplexPlan<double> plan(MPI_COMM_WORLD, {length}, with_engine({.norm = Norm::forward}));
+    auto line = plan.make_input();
+    auto spectrum = plan.make_output();
+    set(line, wave({length}, {4321}));
+    plan.forward(line, spectrum);
+    EXPECT_LT(deviation(spectrum, spike({4321}, 1)), 1e-14) << plan.report().text();
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Engines, GpuPlans,
+                         testing::Values(static_cast<int>(Engine::weft),
+                                         static_cast<int>(Engine::cufft)));
+
+}  // namespace
+}  // namespace weft::test
