@@ -1,16 +1,16 @@
 #include "expect.h"
 
-#define SHAPE WEFT_INDICES(4, 6, 10)
+#define RAMP_SHAPE WEFT_INDICES(4, 6, 10)
 
 static const weft_element int32 = {WEFT_INT32, 0};
 
 static int ramp(weft_index i, weft_index j, weft_index k) { return (int)(60 * i + 10 * j + k); }
 
 static void test_transpose_and_gather(void) {
-  const weft_box whole = {.upper = SHAPE};
+  const weft_box whole = {.upper = RAMP_SHAPE};
   weft_placement from, to;
-  WEFT_CHECK(weft_pencil(SHAPE, WEFT_INDICES(ranks), 2, rank, 0, &from));
-  WEFT_CHECK(weft_pencil(SHAPE, WEFT_INDICES(ranks), 0, rank, 1, &to));
+  WEFT_CHECK(weft_pencil(RAMP_SHAPE, WEFT_INDICES(ranks), 2, rank, 0, &from));
+  WEFT_CHECK(weft_pencil(RAMP_SHAPE, WEFT_INDICES(ranks), 0, rank, 1, &to));
   weft_plan* plan;
   weft_layout in, out, all;
   int source[240], destination[240], gathered[240] = {0};
@@ -29,7 +29,7 @@ static void test_transpose_and_gather(void) {
   weft_destroy_plan(plan);
 
   weft_box on_root;
-  WEFT_CHECK(weft_split_box(SHAPE, WEFT_INDICES(1), rank, &on_root));
+  WEFT_CHECK(weft_split_box(RAMP_SHAPE, WEFT_INDICES(1), rank, &on_root));
   WEFT_CHECK(weft_dense_layout(&on_root, (weft_indices){0}, 1, &all));
   WEFT_CHECK(weft_copy_array(MPI_COMM_WORLD,
                              (weft_buffer){destination, sizeof destination, int32, &out},
@@ -41,7 +41,7 @@ static void test_halo(void) {
   weft_plan* plan;
   weft_layout grown, interior;
   int data[6 * 8 * 12] = {0};
-  WEFT_CHECK(weft_create_halo(&plan, MPI_COMM_WORLD, &(weft_box){.upper = SHAPE}, int32, NULL,
+  WEFT_CHECK(weft_create_halo(&plan, MPI_COMM_WORLD, &(weft_box){.upper = RAMP_SHAPE}, int32, NULL,
                               WEFT_INDICES(1), WEFT_INDICES(0, 1, 2), NULL));
   WEFT_CHECK(weft_get_layout(plan, WEFT_INPUT, &grown));
   WEFT_CHECK(weft_get_layout(plan, WEFT_INTERIOR, &interior));
