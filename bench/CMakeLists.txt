@@ -14,3 +14,5 @@ endif()
 if(CUDAToolkit_FOUND)
   add_subdirectory(gpu)
 endif()
+
+add_subdirectory(exchange)

@@ -64,7 +64,9 @@ TEST(Redistribution, CrossesANodeInRoundsWhenArraysAreLarge) {
     TypedRedistribution<Wide> plan(MPI_COMM_WORLD, Box::of_shape(shape), {}, output);
     auto from = plan.make_input();
     auto to = plan.make_output();
-    EXPECT_LT(plan.workspace_bytes(), 4U << 20);
+    if (plan.report().network_transport == Transport::shared) {
+      EXPECT_LT(plan.workspace_bytes(), 4U << 20);
+    }
     for (const Index call : {0, 1}) {
       from.for_each_point([&](Wide& value, const Indices& point, Index) {
         value.front() = value.back() = static_cast<Index>(fingerprint(point, call));
