@@ -23,7 +23,7 @@ class DealtFft final : public CoreFft {
       rows_[fft_.input_row(k)] = k * 2 * kernels_.cell_bytes();
       cells_.push_back(fft_.output_cell(k, inverse_));
       for (int lane = 0; lane < kernels_.lanes; ++lane) {
-        const Index angle = k * line_of_lane(lane, kernels_.lanes);
+        const Index angle = k * kernels_.line_in(lane);
         row[lane] = unit_root(inverse_ ? -angle : angle, spec.length) *
                     static_cast<long double>(spec.scale);
       }
@@ -39,7 +39,7 @@ class DealtFft final : public CoreFft {
     fft_.run_first(tile, {rows_.data(), first, last, lines.from_stride}, ahead);
     fft_.run(tile, 1, fft_.levels(), ahead);
     kernels_.join_lanes(tile, {cells_.data(), twiddles_.data(), fft_.length(), inverse_}, lines.to,
-                        lines.to_stride, {.stream = lines.stream}, ahead);
+                        lines.to_stride, lines.stream, ahead);
   }
 
   Index work_bytes(Index lines, int) const override { return lines * group_bytes_; }

@@ -32,7 +32,7 @@ Kernels make_kernels() {
                   .real_bytes = sizeof(T),
                   .radix = {},
                   .gather = gather<T>,
-                  .scatter = transfer<T, false>,
+                  .scatter = scatter<T>,
                   .zero = for_pairs<T, ZeroCell>,
                   .copy = for_pairs<T, CopyCell>,
                   .mix = for_pairs<T, MixCells>,
@@ -40,15 +40,18 @@ Kernels make_kernels() {
                   .twiddle = twiddle<T>,
                   .multiply = multiply_line<T>,
                   .untangle_line = untangle_line<T>,
+                  .drain = drain,
                   .stream_bytes = stream_bytes};
   add_radices<T, 2, 3, 7, 11, 13>(kernels);
   // Narrow vectors get a short list, to bound the size of the library.
   if constexpr (vector_bytes<T> >= 32) {
-    add_fused_radices<T, 4, 5, 6, 8, 9, 16>(kernels);
+    add_fused_radices<T, 4, 5, 6, 8, 9, 10, 12>(kernels);
   } else {
     add_fused_radices<T, 4>(kernels);
     add_radices<T, 5, 8>(kernels);
   }
+  // It pays only with 32 registers.
+  if constexpr (vector_bytes<T> == 64) add_fused_radices<T, 16>(kernels);
   if constexpr (lanes<T> >= 4) kernels.join_lanes = join_lanes<T>;
   return kernels;
 }

@@ -27,8 +27,12 @@ using Address = std::intptr_t;
 
 inline Address address_of(const std::byte* pointer) { return reinterpret_cast<Address>(pointer); }
 
-/// The line in a lane of complex data. This order is the cheapest to split into parts.
-constexpr int line_of_lane(int lane, int lanes) { return lane / 2 + lane % 2 * (lanes / 2); }
+/// The line in a lane of complex data. This order is the cheapest to split into parts, since
+/// nothing then leaves its 128-bit block.
+constexpr int line_of_lane(int lane, int lanes, Index real_bytes) {
+  const int run = real_bytes == 4 ? 2 : 1;
+  return lane / run % 2 * (lanes / 2) + lane / (2 * run) * run + lane % run;
+}
 
 /// Groups for `lines` lines. If those fill a group but not the last, that overlaps the one before.
 struct Tile {
@@ -38,15 +42,37 @@ struct Tile {
   Index lines;
 };
 
-/// Memory that the next tile needs. Butterflies fetch it bit by bit while they work.
-struct Lookahead {
-  static constexpr int row_cost = 256;
-
+/// Rows of results that wait in a buffer to be written past the caches. Only whole cache lines are
+/// streamed: the rest of a row is kept in the line before it, for the tile that continues the row.
+struct Backlog {
   const Address* next = nullptr;
   const Address* end = nullptr;
   /// Added to each row.
   Index offset = 0;
   Index row_bytes = 0;
+  std::byte* buffer = nullptr;
+  Index pitch = 0;
+  bool starts_rows = false;
+  bool ends_rows = false;
+};
+
+/// Traffic with main memory that butterflies keep going, a row at a time, while they work: fetching
+/// what the next tile needs, and writing what the last one left.
+struct Lookahead {
+  static constexpr int row_cost = 256;
+
+  struct List {
+    const Address* next = nullptr;
+    const Address* end = nullptr;
+    /// Added to each row.
+    Index offset = 0;
+    Index row_bytes = 0;
+  };
+
+  List input;
+  /// Takes the place of the input once that is done.
+  List output;
+  Backlog backlog;
   /// What each butterfly adds to `credit`.
   int rate = 0;
   int credit = 0;
@@ -86,12 +112,6 @@ struct Strip {
   bool paired;
 };
 
-struct StoreMode {
-  double scale = 1;
-  /// Bypass the caches where alignment allows.
-  bool stream = false;
-};
-
 /// The last step of an FFT whose line was dealt out to the lanes of a group, element j to lane
 /// j % lanes: twiddles, and one butterfly across the lanes.
 struct LaneJoin {
@@ -114,8 +134,9 @@ using PairKernel = void (*)(const Tile& tile, const CellPair* pairs, Index count
 struct RadixKernels {
   void (*in_place)(const Tile&, const Butterflies&, Lookahead&);
   /// The first level straight from memory, and the last straight to it. Null for rare radices.
-  void (*from_rows)(const Tile&, const Butterflies&, Rows, Lookahead&);
-  void (*to_rows)(const Tile&, const Butterflies&, Rows, StoreMode, Lookahead&);
+  /// The twiddles of the first must hold the scale too.
+  void (*from_rows)(const Tile&, const Butterflies&, Rows, double scale, Lookahead&);
+  void (*to_rows)(const Tile&, const Butterflies&, Rows, Lookahead&);
 };
 
 struct Kernels {
@@ -126,8 +147,8 @@ struct Kernels {
   /// By radix. Null where there is none.
   std::array<RadixKernels, max_radix + 1> radix;
 
-  void (*gather)(const Tile&, const Strip&);
-  void (*scatter)(const Tile&, const Strip&, StoreMode);
+  void (*gather)(const Tile&, const Strip&, double scale);
+  void (*scatter)(const Tile&, const Strip&);
 
   /// Zeroes the second cell.
   PairKernel zero;
@@ -143,7 +164,7 @@ struct Kernels {
                   const std::byte* fine, Index fine_count);
 
   /// Writes each group as one line without gaps. Null if vectors are too narrow to gain by it.
-  void (*join_lanes)(const Tile&, const LaneJoin&, std::byte* lines, Index line_stride, StoreMode,
+  void (*join_lanes)(const Tile&, const LaneJoin&, std::byte* lines, Index line_stride, bool stream,
                      Lookahead&);
 
   // These work along arrays of complex elements.
@@ -154,9 +175,12 @@ struct Kernels {
   void (*untangle_line)(std::byte* to, const std::byte* from, const void* factors, Index half,
                         Index first, Index count);
 
+  /// Writes all that is left of a backlog.
+  void (*drain)(Backlog&);
   /// `memcpy` past the caches.
   void (*stream_bytes)(std::byte* to, const std::byte* from, Index bytes);
 
+  int line_in(int lane) const { return line_of_lane(lane, lanes, real_bytes); }
   Index cell_bytes() const { return lanes * real_bytes; }
 };
 

@@ -14,8 +14,11 @@ constexpr Index resident_bytes = 26 << 10;
 
 }  // namespace
 
-LaneFft::LaneFft(Index length, const Kernels& kernels, Index base)
-    : cells_{static_cast<Cell>(base)}, bytes_(2 * kernels.cell_bytes()) {
+LaneFft::LaneFft(Index length, const Kernels& kernels, Index base, double scale)
+    : cells_{static_cast<Cell>(base)},
+      bytes_(2 * kernels.cell_bytes()),
+      scale_(scale),
+      scaled_twiddles_(kernels.precision) {
   const std::vector<int> radices = choose_radices(length, kernels);
   for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) {
     if (bytes_ % 1024 == 0) bytes_ += cache_line;
@@ -36,8 +39,11 @@ LaneFft::LaneFft(Index length, const Kernels& kernels, Index base)
       level.cells.insert(level.cells.end(), &cells_[first], &cells_[first] + level.per_block);
     }
     for (Index j = 0; j < level.per_block; ++j) {
-      for (int leg = 1; leg < level.radix; ++leg)
-        level.twiddles.push_back(unit_root(j * leg, span));
+      for (int leg = 1; leg < level.radix; ++leg) {
+        const Root root = unit_root(j * leg, span);
+        level.twiddles.push_back(root);
+        if (span == length) scaled_twiddles_.push_back(root * static_cast<long double>(scale));
+      }
     }
   }
 }
@@ -94,12 +100,14 @@ void LaneFft::run_blocks(const Tile& tile, int level, int last, Index first_bloc
 
 void LaneFft::run_first(const Tile& tile, Rows rows, Lookahead& ahead) const {
   const Level& level = levels_.front();
-  level.kernels.from_rows(tile, level.blocks(0, 1), rows, ahead);
+  Butterflies all = level.blocks(0, 1);
+  all.twiddles = scaled_twiddles_.data();
+  level.kernels.from_rows(tile, all, rows, scale_, ahead);
 }
 
-void LaneFft::run_last(const Tile& tile, Rows rows, StoreMode mode, Lookahead& ahead) const {
+void LaneFft::run_last(const Tile& tile, Rows rows, Lookahead& ahead) const {
   const Level& level = levels_.back();
-  level.kernels.to_rows(tile, level.blocks(0, std::ssize(level.cells)), rows, mode, ahead);
+  level.kernels.to_rows(tile, level.blocks(0, std::ssize(level.cells)), rows, ahead);
 }
 
 }  // namespace weft::detail::cpu

@@ -12,14 +12,15 @@ namespace weft::detail::cpu {
 /// digit-reversed order, and its levels are padded against cache aliasing.
 class LaneFft {
  public:
-  /// It takes `bytes()` of a group, from `base` on.
-  LaneFft(Index length, const Kernels& kernels, Index base = 0);
+  /// It takes `bytes()` of a group, from `base` on. Only `run_first` applies the scale.
+  LaneFft(Index length, const Kernels& kernels, Index base = 0, double scale = 1);
 
   Index length() const { return static_cast<Index>(cells_.size()); }
   Index bytes() const { return bytes_; }
   int levels() const { return static_cast<int>(levels_.size()); }
   /// In one group.
   Index butterflies() const;
+  Index last_butterflies() const { return length() / levels_.back().radix; }
   std::string describe() const;
 
   Cell input_cell(Index j) const { return cells_[j]; }
@@ -36,7 +37,7 @@ class LaneFft {
   Index input_row(Index j) const;
   Index output_row(Index k, bool inverse) const;
   void run_first(const Tile& tile, Rows rows, Lookahead& ahead) const;
-  void run_last(const Tile& tile, Rows rows, StoreMode mode, Lookahead& ahead) const;
+  void run_last(const Tile& tile, Rows rows, Lookahead& ahead) const;
 
  private:
   struct Level {
@@ -58,6 +59,9 @@ class LaneFft {
   std::vector<Level> levels_;
   std::vector<Cell> cells_;
   Index bytes_;
+  double scale_;
+  /// Those of the first level, times the scale.
+  Reals scaled_twiddles_;
 };
 
 }  // namespace weft::detail::cpu

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "cpu/carver.hpp"
-#include "cpu/lookahead.hpp"
 #include "cpu/shapes.hpp"
 
 namespace weft::detail::cpu {
@@ -31,7 +30,8 @@ Address* fill_rows(std::byte* memory, const BundleSide& side,
 LaneMethod::LaneMethod(const LineUse& use)
     : kernels_(kernels_for(use.precision)),
       recipe_(make_recipe(use.transform)),
-      program_(recipe_, kernels_) {
+      program_(recipe_, kernels_),
+      fetcher_(recipe_, kernels_.real_bytes) {
   if (use.transform.twiddle_axis >= 0) {
     twiddle_.emplace(use.transform, recipe_.output.count, kernels_);
   }
@@ -43,14 +43,20 @@ LaneMethod::LaneMethod(const LineUse& use)
   near_groups_ = std::clamp<Index>(shapes.near_tile_bytes / group_bytes, 1, 32);
   far_groups_ = std::min(shapes.row_bytes / row_bytes, shapes.far_tile_bytes / group_bytes);
   far_groups_ = std::max({far_groups_, near_groups_, cache_line / row_bytes});
-  // A tile may take on a remainder, and the lines before an aligned address.
-  const Index most_groups = far_groups_ + ceil_div(cache_line, row_bytes) + 2;
+  // The last tile may take on a remainder.
+  const Index most_groups = far_groups_ + 1;
+  backlog_pitch_ =
+      round_up(most_groups * recipe_.output.components * kernels_.cell_bytes() + cache_line,
+               cache_line) |
+      cache_line;
   constexpr Index pointer = sizeof(Address);
   Carver carver;
   carver.take(most_groups * group_bytes);
   input_rows_at_ = carver.take((recipe_.core + 1) * pointer);
   output_rows_at_ = carver.take((recipe_.core + 1) * pointer);
-  ahead_at_ = carver.take(lookahead_bytes(recipe_.input.count, far_groups_ * kernels_.lanes));
+  backlog_rows_at_ = carver.take(recipe_.output.count * pointer);
+  backlog_at_ = carver.take(recipe_.output.count * backlog_pitch_);
+  ahead_at_ = carver.take(fetcher_.work_bytes(far_groups_ * kernels_.lanes));
   twiddle_at_ = carver.take(twiddle_ ? twiddle_->work_bytes() : 0);
   work_bytes_ = carver.total();
 }
@@ -93,46 +99,52 @@ LaneMethod::Route LaneMethod::make_route(const Bundle& bundle, std::byte* work) 
     route.input_rows = fill_rows(work + input_rows_at_, bundle.input, input_row_of_, recipe_.core,
                                  address_of(zero_row));
   }
-  if (output_rows && !output_row_of_.empty()) {
-    route.output_rows =
-        fill_rows(work + output_rows_at_, bundle.output, output_row_of_, recipe_.core, 0);
+  BundleSide output = bundle.output;
+  if (output_rows && bundle.stream) {
+    add_backlog(bundle, route);
+    output.segments = {&route.buffer, 1};
   }
-  if (bundle.input.far) {
-    const Index lines = std::min(route.tile_lines, bundle.lines);
-    route.ahead =
-        make_lookahead(bundle.input, recipe_.input.components * real, lines,
-                       program_.butterflies() * ceil_div(lines, kernels_.lanes), work + ahead_at_);
+  if (output_rows && !output_row_of_.empty()) {
+    route.output_rows = fill_rows(work + output_rows_at_, output, output_row_of_, recipe_.core, 0);
+  }
+  const Index lines = std::min(route.tile_lines, bundle.lines);
+  route.ahead = fetcher_.start(
+      bundle, lines, program_.butterflies() * ceil_div(lines, kernels_.lanes), work + ahead_at_);
+  if (route.buffer.data != nullptr) {
+    // The backlog should be gone before the last level fills the buffer again.
+    const LaneFft* fft = program_.bare_fft();
+    const Index in_time =
+        program_.butterflies() - (route.output_rows != nullptr ? fft->last_butterflies() : 0);
+    const Index rate = ceil_div(recipe_.output.count * Lookahead::row_cost,
+                                std::max<Index>(in_time * far_groups_, 1));
+    route.ahead.rate = std::max(route.ahead.rate, static_cast<int>(rate));
   }
   return route;
 }
 
-// Streamed rows should start on cache lines. These many lines, a group or more, come before that.
-Index LaneMethod::unaligned_lines(const Bundle& bundle) const {
-  const Segment& segment = bundle.output.segments.front();
-  const Index element_bytes = recipe_.output.components * kernels_.real_bytes;
-  const auto gap = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(segment.data) % cache_line);
-  if (!bundle.stream || gap == 0 || gap % element_bytes != 0 ||
-      segment.line_stride != element_bytes || segment.element_stride % cache_line != 0) {
-    return 0;
+void LaneMethod::add_backlog(const Bundle& bundle, Route& route) const {
+  auto* rows = reinterpret_cast<Address*>(route.work + backlog_rows_at_);
+  for (const Segment segment : bundle.output.segments) {
+    for (Index j = 0; j < segment.count; ++j) {
+      rows[segment.first + j] = address_of(segment.data) + j * segment.element_stride;
+    }
   }
-  Index lines = gap / element_bytes;
-  while (lines < kernels_.lanes) lines += cache_line / element_bytes;
-  return lines;
+  std::byte* buffer = route.work + backlog_at_ + cache_line;
+  route.buffer = {buffer, 0, recipe_.output.count, backlog_pitch_,
+                  recipe_.output.components * kernels_.real_bytes};
+  route.backlog = {
+      .next = rows, .end = rows + recipe_.output.count, .buffer = buffer, .pitch = backlog_pitch_};
 }
 
 void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/) const {
-  const Route route = make_route(bundle, work);
-  const Index head = unaligned_lines(bundle);
+  Route route = make_route(bundle, work);
   for (Index first = 0; first < bundle.lines;) {
-    Index lines = first == 0 && head > 0 ? head : route.tile_lines;
-    if (bundle.lines - first < lines + kernels_.lanes) lines = bundle.lines - first;
+    const Index rest = bundle.lines - first;
+    const Index lines = rest < route.tile_lines + kernels_.lanes ? rest : route.tile_lines;
     run_tile(bundle, route, first, lines);
     first += lines;
   }
-  if (route.output_rows != nullptr && zero_element_) {
-    std::memset(reinterpret_cast<void*>(route.output_rows[recipe_.core]), 0,
-                bundle.lines * 2 * kernels_.real_bytes);
-  }
+  kernels_.drain(route.ahead.backlog);
 }
 
 Strip LaneMethod::strip_of(const Segment& segment, Index line, bool input) const {
@@ -147,23 +159,21 @@ Strip LaneMethod::strip_of(const Segment& segment, Index line, bool input) const
           .paired = recipe_.input.components == 2 || recipe_.output.components == 2};
 }
 
-void LaneMethod::run_tile(const Bundle& bundle, const Route& route, Index first,
-                          Index lines) const {
+void LaneMethod::run_tile(const Bundle& bundle, Route& route, Index first, Index lines) const {
   const Tile tile{route.work, program_.group_bytes(), ceil_div(lines, kernels_.lanes), lines};
-  const auto rows = [&](const Address* table) {
-    const Index element_bytes = 2 * kernels_.real_bytes;
-    return Rows{table, first * element_bytes, (first + lines - kernels_.lanes) * element_bytes,
+  const Index element_bytes = 2 * kernels_.real_bytes;
+  const auto rows = [&](const Address* table, Index line) {
+    return Rows{table, line * element_bytes, (line + lines - kernels_.lanes) * element_bytes,
                 2 * kernels_.cell_bytes()};
   };
-  const StoreMode mode{recipe_.scale, bundle.stream};
-  Lookahead ahead = route.ahead;
-  ahead.offset = bundle.input_offset(first + lines);
+  const bool buffered = route.buffer.data != nullptr;
+  Lookahead ahead = Fetcher::aim(route.ahead, bundle, first + lines);
 
   if (route.input_rows != nullptr) {
-    program_.bare_fft()->run_first(tile, rows(route.input_rows), ahead);
+    program_.bare_fft()->run_first(tile, rows(route.input_rows, first), ahead);
   } else {
     for (const Segment& segment : bundle.input.segments) {
-      kernels_.gather(tile, strip_of(segment, first, true));
+      kernels_.gather(tile, strip_of(segment, first, true), recipe_.scale);
     }
   }
   for (Index group = 0; group < tile.groups; group += near_groups_) {
@@ -178,13 +188,27 @@ void LaneMethod::run_tile(const Bundle& bundle, const Route& route, Index first,
                       route.work + twiddle_at_);
     }
   }
+  kernels_.drain(ahead.backlog);
   if (route.output_rows != nullptr) {
-    program_.bare_fft()->run_last(tile, rows(route.output_rows), mode, ahead);
+    const Rows to = rows(route.output_rows, buffered ? 0 : first);
+    program_.bare_fft()->run_last(tile, to, ahead);
+    if (zero_element_) {
+      std::memset(reinterpret_cast<void*>(to.rows[recipe_.core] + to.offset), 0,
+                  lines * element_bytes);
+    }
+  } else if (buffered) {
+    kernels_.scatter(tile, strip_of(route.buffer, 0, false));
   } else {
     for (const Segment& segment : bundle.output.segments) {
-      kernels_.scatter(tile, strip_of(segment, first, false), mode);
+      kernels_.scatter(tile, strip_of(segment, first, false));
     }
   }
+  if (!buffered) return;
+  Backlog& left = route.ahead.backlog = route.backlog;
+  left.offset = first * route.buffer.line_stride;
+  left.row_bytes = lines * route.buffer.line_stride;
+  left.starts_rows = first == 0;
+  left.ends_rows = first + lines == bundle.lines;
 }
 
 std::string LaneMethod::describe() const {

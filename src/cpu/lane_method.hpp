@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "cpu/fetcher.hpp"
 #include "cpu/lane_program.hpp"
 #include "cpu/lane_twiddle.hpp"
 #include "cpu/line_method.hpp"
@@ -25,19 +26,23 @@ class LaneMethod final : public LineMethod {
     /// Tables for the ends of the FFT that work on memory, or null.
     Address* input_rows = nullptr;
     Address* output_rows = nullptr;
+    /// Where the tiles write. If results are streamed, it is the buffer of the backlog.
+    Segment buffer{};
+    Backlog backlog{};
     /// For the first tile.
     Lookahead ahead{};
   };
 
   void list_rows();
   Route make_route(const Bundle& bundle, std::byte* work) const;
-  Index unaligned_lines(const Bundle& bundle) const;
-  void run_tile(const Bundle& bundle, const Route& route, Index first, Index lines) const;
+  void add_backlog(const Bundle& bundle, Route& route) const;
+  void run_tile(const Bundle& bundle, Route& route, Index first, Index lines) const;
   Strip strip_of(const Segment& segment, Index line, bool input) const;
 
   const Kernels& kernels_;
   Recipe recipe_;
   LaneProgram program_;
+  Fetcher fetcher_;
   std::optional<LaneTwiddle> twiddle_;
   /// For each element of a line, its place in a table of rows. Empty if that end cannot use one.
   std::vector<std::int32_t> input_row_of_;
@@ -50,6 +55,9 @@ class LaneMethod final : public LineMethod {
   /// The tile starts the work area. These parts follow.
   Index input_rows_at_;
   Index output_rows_at_;
+  Index backlog_rows_at_;
+  Index backlog_at_;
+  Index backlog_pitch_;
   Index ahead_at_;
   Index twiddle_at_;
   Index work_bytes_;

@@ -43,8 +43,8 @@ Root chirp(Index j, Index length, bool inverse) {
 
 LaneProgram::LaneProgram(const Recipe& recipe, const Kernels& kernels)
     : kernels_(kernels),
-      fft_(is_smooth(recipe.core) ? recipe.core : convolution_length(recipe.core, kernels),
-           kernels),
+      fft_(is_smooth(recipe.core) ? recipe.core : convolution_length(recipe.core, kernels), kernels,
+           0, recipe.scale),
       bare_(fft_.length() == recipe.core && recipe.before.empty() && recipe.after.empty() &&
             recipe.input.components == 2) {
   if (fft_.length() != recipe.core) second_.emplace(fft_.length(), kernels, fft_.bytes());

@@ -20,7 +20,7 @@ template <class T>
 void LaneTwiddle::fill(T* numbers, Index count, Index stride, Index first, Index step) const {
   const Index lanes = kernels_.lanes;
   for (int lane = 0; lane < lanes; ++lane) {
-    const Index advance = roots_.product(first + line_of_lane(lane, kernels_.lanes) * step, stride);
+    const Index advance = roots_.product(first + kernels_.line_in(lane) * step, stride);
     Index angle = 0;
     for (Index i = 0; i < count; ++i) {
       const std::complex<double> root = roots_[angle];

@@ -26,6 +26,8 @@ struct BundleSide {
   std::span<const Segment> segments;
   /// In main memory, as opposed to a cache.
   bool far = false;
+  /// Bytes from here to where the next bundle is likely to lie.
+  Index next = 0;
 
   /// Whether the same element of neighbouring lines lies side by side.
   bool side_by_side(Index element_bytes) const {
@@ -45,16 +47,9 @@ struct Bundle {
   BundleSide output;
   /// Write past the caches. Whoever asks for it issues the fence.
   bool stream = false;
-  /// Bytes from this input to the one that is likely to follow.
-  Index next_input = 0;
   /// The index of each line along the transform's `twiddle_axis`.
   Index twiddle_first = 0;
   Index twiddle_step = 0;
-
-  /// Bytes from the first line of the input to another, or to what follows the last.
-  Index input_offset(Index line) const {
-    return line < lines ? line * input.segments.front().line_stride : next_input;
-  }
 };
 
 /// One way of doing one `Transform`. Threads share it.

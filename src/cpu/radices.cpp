@@ -1,15 +1,14 @@
 #include "cpu/radices.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 
 namespace weft::detail::cpu {
 namespace {
 
 /// The time of one level, per element, by radix.
-constexpr std::array<int, max_radix + 1> level_cost{0,  0,  10, 10, 10, 12, 13, 16, 14,
-                                                    17, 17, 22, 18, 25, 0,  0,  23};
+constexpr std::array<int, max_radix + 1> level_cost{0,  0,  12, 12, 10, 12, 13, 17, 14,
+                                                    19, 17, 24, 18, 27, 0,  0,  18};
 
 struct Factors {
   std::vector<int> radices;

@@ -11,7 +11,7 @@ struct Shapes {
   /// Whole lines that go through each step together.
   Index line_batch_bytes = 4 << 10;
   /// A tile that walks main memory in strides takes this much of each row, if it then still fits.
-  Index row_bytes = 256;
+  Index row_bytes = 512;
   Index far_tile_bytes = 1200 << 10;
   /// A block between two passes, unless whole lines or planes need more.
   Index block_bytes = 96 << 10;

@@ -22,17 +22,17 @@ Index bytes_of(const Box& box, Element element) {
 class StageRunner final : public Runner {
  public:
   StageRunner(const Stage& stage, const RunnerSettings& settings, MethodMaker make_method)
-      : source_{stage.box, stage.element, stage.sources},
+      : shapes_(shapes_of(settings.variant)),
+        source_{stage.box, stage.element, stage.sources},
         target_{stage.steps.back().box, stage.steps.back().element, stage.destinations},
         order_(fastest_first(stage.sources.front())) {
-    const Shapes shapes = shapes_of(settings.variant);
     std::vector<ChainLink> chain = make_chain(stage);
     Index bytes = bytes_of(stage.box, stage.element);
     for (const ChainLink& link : chain) bytes = std::max(bytes, bytes_of(link.box, link.element));
-    source_.far = target_.far = bytes >= shapes.far_bytes;
-    may_stream_ = bytes_of(target_.box, target_.element) >= shapes.stream_bytes;
+    source_.far = target_.far = bytes >= shapes_.far_bytes;
+    may_stream_ = bytes_of(target_.box, target_.element) >= shapes_.stream_bytes;
     threads_ = threads_for(bytes, settings.threads);
-    cut_blocks(chain, bytes, shapes);
+    cut_blocks(chain, bytes);
     make_passes(chain, {.precision = stage.precision, .variant = settings.variant}, make_method);
     lay_out_scratch();
   }
@@ -75,11 +75,11 @@ class StageRunner final : public Runner {
     AxisSet whole;
   };
 
-  void cut_blocks(const std::vector<ChainLink>& chain, Index bytes, const Shapes& shapes) {
+  void cut_blocks(const std::vector<ChainLink>& chain, Index bytes) {
     for (const ChainLink& link : chain) whole_ |= link.whole;
     const Index points = source_.box.count();
     Index wanted = threads_ == 1 ? points : points / (8 * threads_);
-    if (chain.size() > 1) wanted = std::min(wanted, shapes.block_bytes / ceil_div(bytes, points));
+    if (chain.size() > 1) wanted = std::min(wanted, shapes_.block_bytes / ceil_div(bytes, points));
     tasks_ = cut_box(source_.box, whole_, order_, fastest_first(target_.pieces.front())[0], wanted);
     block_extents_ = tasks_.extents;
     // One thread adds up a whole group of the batch, in order, a block at a time.
@@ -109,6 +109,7 @@ class StageRunner final : public Runner {
     const Index bytes =
         scratch_strides(extents, order_, side.element_bytes(), side.pieces[0].strides);
     buffer_bytes_[side.buffer] = std::max(buffer_bytes_[side.buffer], bytes);
+    side.far = bytes >= shapes_.far_bytes;
     return side;
   }
 
@@ -167,6 +168,7 @@ class StageRunner final : public Runner {
     });
   }
 
+  Shapes shapes_;
   Side source_;
   Side target_;
   /// The axes of the source and of the scratch buffers, fastest first.

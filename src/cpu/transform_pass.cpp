@@ -140,11 +140,14 @@ void TransformPass::run_box(const Block& block, const Lines& lines, const Box& b
     if (loops.axes[loop] == twiddle_axis) bundle.twiddle_first += steps;
   };
   std::array<Index, Indices::capacity> done{};
-  const Indices& input_strides = lines.strands.front().strides;
   for (int loop = 0; loop < loops.count;) {
     const bool more = done[1] + 1 < loops.extents[1];
-    bundle.next_input =
-        more ? input_strides[loops.axes[1]] : bundle.lines * segments[0].line_stride;
+    const auto next = [&](std::size_t i) {
+      return more ? lines.strands[i].strides[loops.axes[1]]
+                  : bundle.lines * segments[i].line_stride;
+    };
+    bundle.input.next = next(0);
+    bundle.output.next = next(lines.inputs);
     method_->run(bundle, work + segment_bytes_, threads);
     for (loop = 1; loop < loops.count; ++loop) {
       if (++done[loop] < loops.extents[loop]) {

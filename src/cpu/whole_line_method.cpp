@@ -1,7 +1,7 @@
 #include "cpu/carver.hpp"
+#include "cpu/fetcher.hpp"
 #include "cpu/line_method.hpp"
 #include "cpu/line_program.hpp"
-#include "cpu/lookahead.hpp"
 #include "cpu/shapes.hpp"
 #include "cpu/strided_copy.hpp"
 
@@ -30,6 +30,7 @@ class WholeLineMethod final : public LineMethod {
   WholeLineMethod(const LineUse& use, const Recipe& recipe, CoreMaker make_core)
       : kernels_(kernels_for(use.precision)),
         program_(recipe, use.precision, use.variant, make_core),
+        fetcher_(recipe, kernels_.real_bytes),
         input_(recipe.input, kernels_.real_bytes),
         output_(recipe.output, kernels_.real_bytes),
         results_(recipe.output.count),
@@ -47,7 +48,8 @@ class WholeLineMethod final : public LineMethod {
     Carver carver;
     input_.offset = carver.take(stages ? batch_ * input_.line_bytes : 0);
     output_.offset = carver.take(stages ? batch_ * output_.line_bytes : 0);
-    ahead_at_ = carver.take(long_ ? 0 : lookahead_bytes(recipe.input.count, batch_));
+    ahead_at_ = carver.take(long_ ? 0 : fetcher_.work_bytes(batch_));
+    butterflies_ = long_ ? 0 : program_.core().butterflies();
     program_at_ = carver.total();
   }
 
@@ -56,13 +58,8 @@ class WholeLineMethod final : public LineMethod {
     const bool gather = input_.needed(bundle.input);
     const bool scatter =
         output_.needed(bundle.output) || (bundle.stream && !streams_itself && !long_);
-    Lookahead fetch;
-    if (const Index butterflies = program_.core().butterflies();
-        bundle.input.far && !long_ && butterflies > 0) {
-      const Index lines = std::min(batch_, bundle.lines);
-      fetch = make_lookahead(bundle.input, input_.element_bytes, lines, lines * butterflies,
-                             work + ahead_at_);
-    }
+    const Index batch = std::min(batch_, bundle.lines);
+    const Lookahead fetch = fetcher_.start(bundle, batch, batch * butterflies_, work + ahead_at_);
     for (Index first = 0; first < bundle.lines; first += batch_) {
       const Index lines = std::min(batch_, bundle.lines - first);
       const auto lines_of = [&](const Staging& staging, const BundleSide& side, bool staged) {
@@ -72,8 +69,7 @@ class WholeLineMethod final : public LineMethod {
       };
       const LineArray from = lines_of(input_, bundle.input, gather);
       const LineArray to = lines_of(output_, bundle.output, scatter);
-      Lookahead ahead = fetch;
-      ahead.offset = bundle.input_offset(first + lines);
+      Lookahead ahead = Fetcher::aim(fetch, bundle, first + lines);
       if (gather) transfer(bundle, true, from, first, lines, threads);
       program_.run(from, to, lines, bundle.stream && !scatter, work + program_at_, threads, ahead);
       for (Index line = 0; twiddle_ && line < lines; ++line) {
@@ -143,6 +139,7 @@ class WholeLineMethod final : public LineMethod {
 
   const Kernels& kernels_;
   LineProgram program_;
+  Fetcher fetcher_;
   Staging input_;
   Staging output_;
   Index results_;
@@ -152,6 +149,8 @@ class WholeLineMethod final : public LineMethod {
   bool long_;
   /// The lines that go through each step together.
   Index batch_;
+  /// Those of a line that can hide the fetching of the next.
+  Index butterflies_;
   Index ahead_at_;
   Index program_at_;
 };

@@ -7,6 +7,7 @@
 #endif
 
 #include "cpu/simd/dft.hpp"
+#include "cpu/simd/traffic.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
@@ -34,6 +35,16 @@ struct TwiddledLegs {
 };
 
 template <class T>
+struct ScaledLegs {
+  TwiddledLegs<T> legs;
+  const T* scale;
+
+  HWY_INLINE void put(int leg, Complex<T> value) const {
+    legs.put(leg, leg == 0 ? scaled(value, splat(*scale)) : value);
+  }
+};
+
+template <class T>
 struct RowSource {
   const Address* rows;
   Index offset;
@@ -47,12 +58,10 @@ template <class T>
 struct RowSink {
   const Address* rows;
   Index offset;
-  Vector<T> scale;
-  std::uintptr_t mask;
 
   HWY_INLINE void put(int leg, Complex<T> value) const {
     const Address row = rows[leg];
-    if (HWY_LIKELY(row != 0)) store_elements(scaled(value, scale), pointer_to(row + offset), mask);
+    if (HWY_LIKELY(row != 0)) store_elements(value, pointer_to(row + offset));
   }
 };
 
@@ -82,35 +91,33 @@ void butterflies_in_place(const Tile& given_tile, const Butterflies& given, Look
 
 template <class T, int Radix>
 void butterflies_from_rows(const Tile& given_tile, const Butterflies& given, Rows rows,
-                           Lookahead& ahead) {
+                           double scale, Lookahead& ahead) {
   const Tile tile = given_tile;
   const Butterflies level = given;
   const T* twiddles = static_cast<const T*>(level.twiddles);
+  const T factor = static_cast<T>(scale);
   for (Index j = 0; j < level.per_block; ++j, rows.rows += Radix, twiddles += 2 * (Radix - 1)) {
     std::byte* first = tile.data + level.cells[j];
     for (Index group = 0; group < tile.groups; ++group, first += tile.group_bytes) {
       const Index offset = std::min(rows.offset + group * rows.group_stride, rows.last_offset);
       look_ahead(ahead);
       dft<Radix, T>(RowSource<T>{rows.rows, offset},
-                    TwiddledLegs<T>{{first, level.leg_bytes}, twiddles});
+                    ScaledLegs<T>{{{first, level.leg_bytes}, twiddles}, &factor});
     }
   }
 }
 
 template <class T, int Radix>
 void butterflies_to_rows(const Tile& given_tile, const Butterflies& given, Rows rows,
-                         StoreMode mode, Lookahead& ahead) {
+                         Lookahead& ahead) {
   const Tile tile = given_tile;
   const Butterflies level = given;
-  const Vector<T> scale = splat(static_cast<T>(mode.scale));
-  const std::uintptr_t mask = stream_mask(mode, 2 * vector_bytes<T>);
   for (Index block = 0; block < level.blocks; ++block, rows.rows += Radix) {
     std::byte* first = tile.data + level.cells[block];
     for (Index group = 0; group < tile.groups; ++group, first += tile.group_bytes) {
       const Index offset = std::min(rows.offset + group * rows.group_stride, rows.last_offset);
       look_ahead(ahead);
-      dft<Radix, T>(Legs<T>{first, 2 * vector_bytes<T>},
-                    RowSink<T>{rows.rows, offset, scale, mask});
+      dft<Radix, T>(Legs<T>{first, 2 * vector_bytes<T>}, RowSink<T>{rows.rows, offset});
     }
   }
 }

@@ -8,6 +8,7 @@
 
 #include "cpu/simd/dft.hpp"
 #include "cpu/simd/fixups.hpp"
+#include "cpu/simd/traffic.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
@@ -19,7 +20,9 @@ struct LaneSquare {
   Vector<T> im[lanes<T>];
 
   HWY_INLINE Complex<T> get(int line) const {
-    const int lane = line < lanes<T> / 2 ? 2 * line : 2 * (line - lanes<T> / 2) + 1;
+    constexpr int run = 8 / sizeof(T);
+    constexpr int half = lanes<T> / 2;
+    const int lane = line % half / run * 2 * run + line / half * run + line % run;
     return {re[lane], im[lane]};
   }
 };
@@ -30,25 +33,25 @@ struct LineSink {
   std::byte* first;
   std::byte* wrapped;
   Index stride;
-  std::uintptr_t mask;
+  bool past_caches;
 
   HWY_INLINE void put(int k, Complex<T> value) const {
-    store_elements(value, k == 0 ? first : wrapped + k * stride, mask);
+    store_elements(value, k == 0 ? first : wrapped + k * stride, past_caches);
   }
 };
 
 template <class T>
 void join_lanes(const Tile& given_tile, const LaneJoin& given, std::byte* line, Index line_stride,
-                StoreMode mode, Lookahead& ahead) {
+                bool past_caches, Lookahead& ahead) {
   const Tile tile = given_tile;
   const LaneJoin join = given;
   constexpr Index element_bytes = 2 * sizeof(T);
-  const std::uintptr_t mask = stream_mask(mode, 2 * vector_bytes<T>);
   // An inverse is the forward transform with its results in reverse.
   const Index stride = (join.inverse ? -join.count : join.count) * element_bytes;
   const Index wrap = join.inverse ? -lanes<T> * stride : 0;
   for (Index group = 0; group < tile.groups; ++group, line += line_stride) {
     const std::byte* data = tile.data + group * tile.group_bytes;
+    const bool streams = past_caches && (address_of(line) | stride) % cache_line == 0;
     for (Index start = 0; start < join.count; start += lanes<T>) {
       const Index first = std::min(start, join.count - lanes<T>);
       const auto* twiddles =
@@ -57,7 +60,7 @@ void join_lanes(const Tile& given_tile, const LaneJoin& given, std::byte* line, 
       LaneSquare<T> square;
 #pragma GCC unroll 16
       for (int lane = 0; lane < lanes<T>; ++lane) {
-        const int k = line_of_lane(lane, lanes<T>);
+        const int k = line_in<T>(lane);
         const Complex<T> value = multiply(load_cells<T>(data + join.cells[first + k]),
                                           load_cells<T>(twiddles + k * 2 * vector_bytes<T>));
         square.re[lane] = value.re;
@@ -66,7 +69,7 @@ void join_lanes(const Tile& given_tile, const LaneJoin& given, std::byte* line, 
       transpose<T>(square.re);
       transpose<T>(square.im);
       std::byte* to = line + first * element_bytes;
-      dft<lanes<T>, T>(square, LineSink<T>{to, to + wrap, stride, mask});
+      dft<lanes<T>, T>(square, LineSink<T>{to, to + wrap, stride, streams});
     }
   }
 }
@@ -91,7 +94,7 @@ void multiply_line(std::byte* to, const std::byte* from, const void* factors, In
                                 load_some<T>(static_cast<const std::byte*>(factors) + at, some));
     value.im = hn::Mul(value.im, sign);
     std::byte part[2 * vector_bytes<T>];
-    store_cells(swap_parts(value), some == lanes<T> ? to + at : part);
+    store_elements(value, some == lanes<T> ? to + at : part);
     if (some < lanes<T>) std::copy_n(part, some * 2 * sizeof(T), to + at);
   }
 }
@@ -115,8 +118,8 @@ void untangle_line(std::byte* to, const std::byte* from, const void* factors, In
     Complex<T> a = load_elements<T>(from + low);
     Complex<T> b = reversed(load_elements<T>(from + high));
     untangle(a, b, load_elements<T>(static_cast<const std::byte*>(factors) + i * element_bytes));
-    store_cells(swap_parts(a), to + low);
-    store_cells(swap_parts(reversed(b)), to + high);
+    store_elements(a, to + low);
+    store_elements(reversed(b), to + high);
   }
   for (; done < count; ++done) {
     const T* d = static_cast<const T*>(factors) + 2 * done;

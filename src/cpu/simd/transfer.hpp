@@ -6,16 +6,14 @@
 #define WEFT_CPU_SIMD_TRANSFER
 #endif
 
-#include <cstring>
-
 #include "cpu/simd/vectors.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
 
 template <class T>
-HWY_INLINE int line_in(const Strip& strip, int lane) {
-  return strip.paired ? line_of_lane(lane, lanes<T>) : lane;
+HWY_INLINE int line_of(const Strip& strip, int lane) {
+  return strip.paired ? line_in<T>(lane) : lane;
 }
 
 /// Moves real values into the order of `line_of_lane`, or out of it.
@@ -24,7 +22,7 @@ HWY_INLINE Vector<T> reorder(Vector<T> value) {
   hwy::MakeSigned<T> sources[lanes<T>];
 #pragma GCC unroll 16
   for (int lane = 0; lane < lanes<T>; ++lane) {
-    const int line = line_of_lane(lane, lanes<T>);
+    const int line = line_in<T>(lane);
     sources[Gather ? lane : line] = Gather ? line : lane;
   }
   return hn::TableLookupLanes(value, hn::SetTableIndices(Tag<T>(), sources));
@@ -32,9 +30,8 @@ HWY_INLINE Vector<T> reorder(Vector<T> value) {
 
 /// For lines that lie side by side.
 template <class T, bool Gather>
-void transfer_rows(const Tile tile, const Strip strip, StoreMode mode) {
-  const Vector<T> scale = splat(static_cast<T>(mode.scale));
-  const std::uintptr_t mask = stream_mask(mode, strip.components * vector_bytes<T>);
+void transfer_rows(const Tile tile, const Strip strip, T factor) {
+  const Vector<T> scale = splat(factor);
   for (Index j = 0; j < strip.count; ++j) {
     std::byte* row = strip.data + j * strip.element_stride;
     std::byte* re = tile.data + strip.cells[j * strip.components];
@@ -43,20 +40,16 @@ void transfer_rows(const Tile tile, const Strip strip, StoreMode mode) {
       std::byte* memory = row + first_line<T>(tile, group) * strip.line_stride;
       if (strip.components == 2) {
         if constexpr (Gather) {
-          const Complex<T> value = load_elements<T>(memory);
+          const Complex<T> value = scaled(load_elements<T>(memory), scale);
           store<T>(value.re, re);
           store<T>(value.im, im);
         } else {
-          store_elements(scaled<T>({load<T>(re), load<T>(im)}, scale), memory, mask);
+          store_elements<T>({load<T>(re), load<T>(im)}, memory);
         }
       } else {
-        Vector<T> value = Gather ? load<T>(memory) : hn::Mul(load<T>(re), scale);
+        Vector<T> value = Gather ? hn::Mul(load<T>(memory), scale) : load<T>(re);
         if (strip.paired) value = reorder<T, Gather>(value);
-        if (!Gather && streams(memory, mask)) {
-          stream<T>(value, memory);
-        } else {
-          store<T>(value, Gather ? re : memory);
-        }
+        store<T>(value, Gather ? re : memory);
       }
       re += tile.group_bytes;
       im += tile.group_bytes;
@@ -66,15 +59,15 @@ void transfer_rows(const Tile tile, const Strip strip, StoreMode mode) {
 
 /// For lines without gaps, of at least a vector's length.
 template <class T, bool Gather>
-void transfer_squares(const Tile tile, const Strip strip, StoreMode mode) {
-  const Vector<T> scale = splat(static_cast<T>(mode.scale));
+void transfer_squares(const Tile tile, const Strip strip, T factor) {
+  const Vector<T> scale = splat(factor);
   const Index reals = strip.count * strip.components;
   for (Index group = 0; group < tile.groups; ++group) {
     std::byte* data = tile.data + group * tile.group_bytes;
     std::byte* lines[lanes<T>];
 #pragma GCC unroll 16
     for (int lane = 0; lane < lanes<T>; ++lane) {
-      const Index line = first_line<T>(tile, group) + line_in<T>(strip, lane);
+      const Index line = first_line<T>(tile, group) + line_of<T>(strip, lane);
       lines[lane] = strip.data + line * strip.line_stride;
     }
     for (Index start = 0; start < reals; start += lanes<T>) {
@@ -83,8 +76,8 @@ void transfer_squares(const Tile tile, const Strip strip, StoreMode mode) {
       Vector<T> square[lanes<T>];
 #pragma GCC unroll 16
       for (int i = 0; i < lanes<T>; ++i) {
-        square[i] = Gather ? load<T>(lines[i] + first * sizeof(T))
-                           : hn::Mul(load<T>(data + cells[i]), scale);
+        square[i] = Gather ? hn::Mul(load<T>(lines[i] + first * sizeof(T)), scale)
+                           : load<T>(data + cells[i]);
       }
       transpose<T>(square);
 #pragma GCC unroll 16
@@ -97,8 +90,7 @@ void transfer_squares(const Tile tile, const Strip strip, StoreMode mode) {
 
 /// For any strides, and for fewer lines than lanes.
 template <class T, bool Gather>
-void transfer_reals(const Tile tile, const Strip strip, StoreMode mode) {
-  const T scale = static_cast<T>(mode.scale);
+void transfer_reals(const Tile tile, const Strip strip, T factor) {
   for (Index group = 0; group < tile.groups; ++group) {
     const Index first = std::max<Index>(first_line<T>(tile, group), 0);
     for (Index real = 0; real < strip.count * strip.components; ++real) {
@@ -106,10 +98,10 @@ void transfer_reals(const Tile tile, const Strip strip, StoreMode mode) {
       std::byte* row = strip.data + (real >> (strip.components - 1)) * strip.element_stride;
       T* cell = reinterpret_cast<T*>(tile.data + group * tile.group_bytes + strip.cells[real]);
       for (int lane = 0; lane < lanes<T>; ++lane) {
-        const Index line = first + line_in<T>(strip, lane);
+        const Index line = first + line_of<T>(strip, lane);
         if (line < tile.lines) {
           T& element = reinterpret_cast<T*>(row + line * strip.line_stride)[part];
-          (Gather ? cell[lane] : element) = Gather ? element : cell[lane] * scale;
+          (Gather ? cell[lane] : element) = Gather ? element * factor : cell[lane];
         } else if (Gather) {
           cell[lane] = 0;
         }
@@ -119,33 +111,27 @@ void transfer_reals(const Tile tile, const Strip strip, StoreMode mode) {
 }
 
 template <class T, bool Gather>
-void transfer(const Tile& tile, const Strip& strip, StoreMode mode) {
+void transfer(const Tile& tile, const Strip& strip, T factor) {
   const Index element_bytes = strip.components * Index{sizeof(T)};
   const bool full = tile.lines >= lanes<T>;
   if (full && strip.line_stride == element_bytes) {
-    transfer_rows<T, Gather>(tile, strip, mode);
+    transfer_rows<T, Gather>(tile, strip, factor);
   } else if (full && strip.element_stride == element_bytes &&
              strip.count * strip.components >= lanes<T>) {
-    transfer_squares<T, Gather>(tile, strip, mode);
+    transfer_squares<T, Gather>(tile, strip, factor);
   } else {
-    transfer_reals<T, Gather>(tile, strip, mode);
+    transfer_reals<T, Gather>(tile, strip, factor);
   }
 }
 
 template <class T>
-void gather(const Tile& tile, const Strip& strip) {
-  transfer<T, true>(tile, strip, {});
+void gather(const Tile& tile, const Strip& strip, double scale) {
+  transfer<T, true>(tile, strip, static_cast<T>(scale));
 }
 
-inline void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {
-  const auto to_boundary = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % cache_line);
-  Index done = lanes<float> == 1 ? bytes : std::min(bytes, to_boundary);
-  std::memcpy(to, from, done);
-  for (const Index end = bytes - (bytes - done) % cache_line; done < end;
-       done += vector_bytes<float>) {
-    stream<float>(load<float>(from + done), to + done);
-  }
-  std::memcpy(to + done, from + done, bytes - done);
+template <class T>
+void scatter(const Tile& tile, const Strip& strip) {
+  transfer<T, false>(tile, strip, 1);
 }
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE

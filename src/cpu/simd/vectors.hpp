@@ -85,43 +85,43 @@ HWY_INLINE Complex<T> scaled(Complex<T> a, Vector<T> factor) {
   return {hn::Mul(a.re, factor), hn::Mul(a.im, factor)};
 }
 
-/// Turns two vectors of interleaved elements into their parts, in the order of `line_of_lane`.
-/// It is its own inverse.
 template <class T>
-HWY_INLINE Complex<T> swap_parts(Complex<T> x) {
+constexpr int line_in(int lane) {
+  return line_of_lane(lane, lanes<T>, sizeof(T));
+}
+
+/// The parts of a vector's worth of complex elements, in the order of `line_of_lane`.
+template <class T>
+HWY_INLINE Complex<T> load_elements(const std::byte* from) {
+  const auto [a, b] = load_cells<T>(from);
 #if HWY_TARGET == HWY_SCALAR
-  return x;
+  return {a, b};
 #else
   if constexpr (sizeof(T) == 8) {
-    return {hn::InterleaveLower(Tag<T>(), x.re, x.im), hn::InterleaveUpper(Tag<T>(), x.re, x.im)};
+    return {hn::InterleaveLower(Tag<T>(), a, b), hn::InterleaveUpper(Tag<T>(), a, b)};
   } else {
-    return {hn::OddEven(hn::DupEven(x.im), x.re), hn::OddEven(x.im, hn::DupOdd(x.re))};
+    // Highway 1.0 has no name for this shuffle within the blocks of wider vectors.
+#if HWY_TARGET == HWY_AVX3
+    return {{_mm512_shuffle_ps(a.raw, b.raw, 0x88)}, {_mm512_shuffle_ps(a.raw, b.raw, 0xdd)}};
+#elif HWY_TARGET == HWY_AVX2
+    return {{_mm256_shuffle_ps(a.raw, b.raw, 0x88)}, {_mm256_shuffle_ps(a.raw, b.raw, 0xdd)}};
+#else
+    return {hn::ConcatEven(Tag<T>(), b, a), hn::ConcatOdd(Tag<T>(), b, a)};
+#endif
   }
 #endif
 }
 
 template <class T>
-HWY_INLINE Complex<T> load_elements(const std::byte* from) {
-  return swap_parts(load_cells<T>(from));
-}
-
-/// The bits that must be clear in an address for a store of `bytes` to bypass the caches.
-HWY_INLINE std::uintptr_t stream_mask(StoreMode mode, Index bytes) {
-  return mode.stream && bytes >= 32 ? std::min(bytes, cache_line) - 1 : ~std::uintptr_t{0};
-}
-
-HWY_INLINE bool streams(const std::byte* to, std::uintptr_t mask) {
-  return (reinterpret_cast<std::uintptr_t>(to) & mask) == 0;
-}
-
-template <class T>
-HWY_INLINE void store_elements(Complex<T> value, std::byte* to, std::uintptr_t mask) {
-  value = swap_parts(value);
-  if (streams(to, mask)) {
-    stream<T>(value.re, to);
-    stream<T>(value.im, to + vector_bytes<T>);
+HWY_INLINE void store_elements(Complex<T> x, std::byte* to, bool past_caches = false) {
+#if HWY_TARGET != HWY_SCALAR
+  x = {hn::InterleaveLower(Tag<T>(), x.re, x.im), hn::InterleaveUpper(Tag<T>(), x.re, x.im)};
+#endif
+  if (past_caches) {
+    stream<T>(x.re, to);
+    stream<T>(x.im, to + vector_bytes<T>);
   } else {
-    store_cells(value, to);
+    store_cells(x, to);
   }
 }
 
@@ -174,18 +174,6 @@ HWY_INLINE Index first_line(const Tile& tile, Index group) {
 }
 
 HWY_INLINE std::byte* pointer_to(Address address) { return reinterpret_cast<std::byte*>(address); }
-
-HWY_INLINE void look_ahead(Lookahead& ahead) {
-  for (ahead.credit += ahead.rate; ahead.credit >= Lookahead::row_cost;
-       ahead.credit -= Lookahead::row_cost) {
-    if (ahead.next == ahead.end) {
-      ahead.rate = ahead.credit = 0;
-      return;
-    }
-    const std::byte* row = pointer_to(*ahead.next++ + ahead.offset);
-    for (Index at = 0; at < ahead.row_bytes; at += cache_line) __builtin_prefetch(row + at, 0, 2);
-  }
-}
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
