@@ -36,9 +36,10 @@ inline constexpr std::size_t largest_transfer = std::size_t{1} << 28;
 
 /// Calls `transfer(offset, count)` for each part of a range of bytes.
 template <class Transfer>
-void for_each_transfer(std::size_t bytes, Transfer&& transfer) {
-  for (std::size_t offset = 0; offset < bytes; offset += largest_transfer) {
-    transfer(offset, static_cast<int>(std::min(largest_transfer, bytes - offset)));
+void for_each_transfer(std::size_t bytes, Transfer&& transfer,
+                       std::size_t longest = largest_transfer) {
+  for (std::size_t offset = 0; offset < bytes; offset += longest) {
+    transfer(offset, static_cast<int>(std::min(longest, bytes - offset)));
   }
 }
 

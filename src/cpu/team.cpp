@@ -7,11 +7,16 @@
 #include <atomic>
 #include <exception>
 
+#include "schedule/errand.hpp"
+
 namespace weft::detail::cpu {
 
 void run_tasks(int threads, Index count, Task task, const void* context) {
   if (threads == 1 || count <= 1) {
-    for (Index number = 0; number < count; ++number) task(context, number, 0);
+    for (Index number = 0; number < count; ++number) {
+      task(context, number, 0);
+      Errand::run_if_due();
+    }
     hwy::FlushStream();
     return;
   }
@@ -25,6 +30,7 @@ void run_tasks(int threads, Index count, Task task, const void* context) {
       if (failed.load(std::memory_order_relaxed)) continue;
       try {
         task(context, number, omp_get_thread_num());
+        Errand::run_if_due();
       } catch (...) {
         if (!failed.exchange(true)) failure = std::current_exception();
       }

@@ -8,6 +8,7 @@
 #include "geometry/fail.hpp"
 #include "plan/offers.hpp"
 #include "plan/outline.hpp"
+#include "schedule/errand.hpp"
 #include "weft/memory.hpp"
 
 namespace weft::detail {
@@ -148,7 +149,14 @@ void Executor::take(const Action& action) {
     workers.under_way[action.index] = starts ? 1 : 0;
     return starts ? messenger.start(addresses_) : messenger.finish(addresses_);
   }
+  const auto advance_messages = [&workers] {
+    for (std::size_t exchange = 0; exchange < workers.messengers.size(); ++exchange) {
+      if (workers.under_way[exchange] != 0) workers.messengers[exchange]->progress();
+    }
+  };
   try {
+    std::optional<Errand> errand;
+    if (!workers.messengers.empty()) errand.emplace(advance_messages);
     if (!failure_) workers.runners[action.index]->run(addresses_);
   } catch (const Error&) {
     failure_ = std::current_exception();
@@ -158,9 +166,7 @@ void Executor::take(const Action& action) {
   } catch (...) {
     failure_ = std::make_exception_ptr(Error(ErrorCode::callback, "a callback threw"));
   }
-  for (std::size_t exchange = 0; exchange < workers.messengers.size(); ++exchange) {
-    if (workers.under_way[exchange] != 0) workers.messengers[exchange]->progress();
-  }
+  advance_messages();
 }
 
 void Executor::annotate(std::vector<ProgramReport>& reports) const {

@@ -20,6 +20,9 @@ Messengers make_alltoall_messengers(const std::shared_ptr<Channel>& channel,
 Messengers make_p2p_messengers(const std::shared_ptr<Channel>& channel,
                                const std::shared_ptr<Arena>& arena,
                                std::span<const Exchange> exchanges);
+Messengers make_pipelined_messengers(const std::shared_ptr<Channel>& channel,
+                                     const std::shared_ptr<Arena>& arena,
+                                     std::span<const Exchange> exchanges);
 Messengers make_datatype_messengers(const std::shared_ptr<Channel>& channel,
                                     const std::shared_ptr<Arena>& arena,
                                     std::span<const Exchange> exchanges);

@@ -21,7 +21,7 @@ std::span<const TransportEntry> transports() {
       {p2p, Device::cpu, automatic, false, p2p, false, no_obstacle, make_private_arena,
        make_p2p_messengers},
       {pipelined, Device::cpu, automatic, false, pipelined, true, no_obstacle, make_private_arena,
-       make_p2p_messengers},
+       make_pipelined_messengers},
       {datatype, Device::cpu, automatic, false, datatype, false, no_obstacle, make_private_arena,
        make_datatype_messengers},
 #ifdef WEFT_HAS_CUDA

@@ -45,7 +45,7 @@ class Messenger {
  public:
   virtual ~Messenger() = default;
   virtual void start(const Addresses& addresses) = 0;
-  /// Called between stages while the exchange is under way.
+  /// Called between stages, and between their tiles, while the exchange is under way.
   virtual void progress() {}
   virtual void finish(const Addresses& addresses) = 0;
   virtual std::string describe() const = 0;

@@ -60,7 +60,8 @@ TEST_F(LargeMessage, ArrivesByTheTransportsThatSendRanges) {
   Exchange exchange;
   (world_rank() == 0 ? exchange.sends : exchange.receives)
       .push_back({1 - world_rank(), 0, padded_length});
-  for (const auto make : {make_alltoall_messengers, make_p2p_messengers}) {
+  for (const auto make :
+       {make_alltoall_messengers, make_p2p_messengers, make_pipelined_messengers}) {
     const Messengers messengers = make(channel, arena, {&exchange, 1});
     check_arrival(messengers[0]->describe().c_str(), [&](auto* /*from*/, auto* /*to*/) {
       messengers[0]->start({});

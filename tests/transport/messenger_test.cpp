@@ -28,7 +28,7 @@ struct Bench {
 };
 
 TEST(Messengers, KeepExchangesThatAreUnderWayTogetherApart) {
-  constexpr Index slot = 64 * 400;
+  constexpr Index slot = 64 * 2500;
   const auto offset_of = [](int exchange, int peer, bool incoming) {
     return ((exchange * world_size() + peer) * 2 + (incoming ? 1 : 0)) * slot;
   };
@@ -37,7 +37,7 @@ TEST(Messengers, KeepExchangesThatAreUnderWayTogetherApart) {
   for (const int number : {0, 1, 3}) {
     for (int from = 0; from < world_size(); ++from) {
       for (int to = 0; to < world_size(); ++to) {
-        const Index bytes = 64 * dice.between(1, 400);
+        const Index bytes = 64 * dice.between(1, 2500);
         if (from == to || dice.one_in(3)) continue;
         if (from == world_rank()) {
           exchanges[number].sends.push_back(range_message(to, offset_of(number, to, false), bytes));

@@ -1,0 +1,32 @@
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "cpu/team.hpp"
+#include "schedule/errand.hpp"
+
+namespace weft::test {
+namespace {
+
+TEST(Errand, RunsBetweenTasksOnTheCallingThreadAlone) {
+  for (const int threads : {1, 3}) {
+    std::vector<std::thread::id> runners;
+    const auto note = [&] { runners.push_back(std::this_thread::get_id()); };
+    const auto run_tasks = [&] {
+      detail::cpu::for_each_task(threads, 6, [](Index, int) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      });
+    };
+    {
+      const detail::Errand errand(note);
+      run_tasks();
+    }
+    run_tasks();
+    EXPECT_GE(std::ssize(runners), 6 / threads);
+    EXPECT_LE(std::ssize(runners), 6);
+    EXPECT_EQ(runners, std::vector(runners.size(), std::this_thread::get_id()));
+  }
+}
+
+}  // namespace
+}  // namespace weft::test
