@@ -149,6 +149,8 @@ class Plotter {
     plot_long_axis(problem_, journey_.long_axis.value(), direction_, route_, course_);
     phase_ = physical_ ? static_cast<int>(phases_.size()) - 1 : 0;
     physical_ = !physical_;
+    extents_ = physical_ ? problem_.physical_extents() : problem_.spectral_extents();
+    element_ = course_.legs.back().result_element();
   }
 
   Transform& transform(int axis) {

@@ -19,7 +19,9 @@ std::vector<Piece> pieces_within(const std::vector<Piece>& pieces, const Box& bo
 }
 
 void give_homes(std::vector<Parcel>& parcels, const std::vector<Piece>& array, Element element) {
-  for (Parcel& parcel : parcels) parcel.home = pieces_within(array, parcel.box, element).at(0);
+  for (Parcel& parcel : parcels) {
+    for (const Piece& part : pieces_within(array, parcel.box, element)) parcel.home = part;
+  }
 }
 
 /// The pieces in the axes of the leg.

@@ -101,6 +101,31 @@ TEST(Layouts, ALongAxisIsSharedInNaturalOrder) {
   expect_wave_transform(plan, {12345});
 }
 
+TEST(Layouts, ALongRealAxisIsSharedToo) {
+  const std::array<Index, 3> cases[] = {{1040, 1040, 1040}, {1053, 1053, 1053}, {1040, 700, 600}};
+  for (const auto& [length, samples, modes] : cases) {
+    RealPlan<double> plan(MPI_COMM_WORLD, {length},
+                          on_test_device({.modes = {modes}, .samples = {samples}}));
+    EXPECT_TRUE(world_size() < 3 || mentions(plan.report().text(), "rows of"));
+    for (const bool forward : {true, false}) {
+      const Layout& from = forward ? plan.input_layout() : plan.output_layout();
+      const Layout& to = forward ? plan.output_layout() : plan.input_layout();
+      const ElementType types[] = {ElementType::float64, ElementType::complex128};
+      const Field given = random_field({1, forward ? samples : modes / 2 + 1}, !forward, 5);
+      const Field expected = transform_axis(given, 1, {Kind::rfft, length, samples, modes},
+                                            forward ? Direction::forward : Direction::backward);
+      TestArray source(types[!forward], from.size() * size_of(types[!forward]));
+      const TestArray target(types[forward], to.size() * size_of(types[forward]));
+      source.write(given, from);
+      forward ? plan.forward(source.buffer(), target.buffer())
+              : plan.backward(source.buffer(), target.buffer());
+      EXPECT_LE(relative_error(target.squared_error(expected, to, types[forward]), expected),
+                1e-15);
+      EXPECT_TRUE(target.guards_intact());
+    }
+  }
+}
+
 TEST(Batches, OverlappingFramesCanBeReadButNotWritten) {
   RealPlan<double> plan(MPI_COMM_SELF, {16},
                         on_test_device({.batch = 5, .input = {.batch_stride = 4}}));
