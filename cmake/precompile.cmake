@@ -3,7 +3,7 @@ set(common_headers <algorithm> <array> <atomic> <chrono> <complex> <cstring> <fs
   <map> <memory> <mutex> <numeric> <optional> <span> <sstream> <string> <variant> <vector>
   <mpi.h> <weft/plan_base.hpp>)
 
-foreach(target weft_objects weft_command_parts)
+foreach(target weft_objects weft_c_objects weft_command_parts)
   if(NOT TARGET ${target})
     continue()
   endif()

@@ -45,6 +45,29 @@ def test_find_package(prefix):
     assert launch("./consumer").stdout == "64\n"
 
 
+@pytest.mark.parametrize(
+    ("language", "source", "libraries"),
+    [
+        ("C", "c/first.c", "weft::weft m"),
+        ("Fortran", "fortran/first.f90", "weft::fortran MPI::MPI_Fortran"),
+    ],
+)
+def test_find_package_without_a_cpp_compiler(library, prefix, language, source, libraries):
+    if language == "Fortran" and not library.with_name("libweft_fortran.so").exists():
+        pytest.skip("the Fortran module was not built")
+    Path("CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.22)
+        project(consumer LANGUAGES {language})
+        find_package(weft REQUIRED)
+        find_package(MPI REQUIRED COMPONENTS {language})
+        add_executable(consumer "{ROOT}/examples/{source}")
+        target_link_libraries(consumer PRIVATE {libraries})
+    """)
+    launch("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    launch("cmake", "--build", "build")
+    assert "holds 16384.0" in launch("build/consumer", ranks=2).stdout
+
+
 def test_pkg_config(library, monkeypatch):
     monkeypatch.setenv("PKG_CONFIG_PATH", str(library.parent / "pkgconfig"))
     flags = shlex.split(launch("pkg-config", "--cflags", "--libs", "weft").stdout)
