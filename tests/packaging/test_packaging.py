@@ -75,6 +75,23 @@ def test_pkg_config(library, monkeypatch):
     assert launch("./a.out").stdout == "64\n"
 
 
+@pytest.mark.parametrize(
+    ("source", "package", "compiler"),
+    [
+        ("c/first.c", "weft", "CMAKE_C_COMPILER"),
+        ("fortran/first.f90", "weft-fortran", "MPI_Fortran_COMPILER"),
+    ],
+)
+def test_pkg_config_in_other_languages(library, monkeypatch, source, package, compiler):
+    if not (library.parent / f"pkgconfig/{package}.pc").exists():
+        pytest.skip(f"{package} was not built")
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(library.parent / "pkgconfig"))
+    flags = shlex.split(launch("pkg-config", "--cflags", "--libs", package).stdout)
+    program = ROOT / "examples" / source
+    launch(cached(compiler), program, *flags, "-lm", f"-Wl,-rpath,{library.parent}")
+    assert launch("./a.out", ranks=2).stdout.endswith("holds 16384.0\n")
+
+
 def test_command_uses_the_library_beside_it(prefix):
     assert f"=> {prefix}/" in launch("ldd", prefix / "bin/weft").stdout
     check_command(prefix / "bin/weft")
