@@ -50,6 +50,7 @@ Lookahead Fetcher::start(const Bundle& bundle, Index lines, Index butterflies,
   const bool in_place = bundle.output.segments.front().data == bundle.input.segments.front().data;
   if (bundle.output.far && !bundle.stream && !in_place) {
     ahead.output = list(bundle.output, output_, lines, rows + count);
+    ahead.output.written = true;
     count += ahead.output.end - ahead.output.next;
   }
   ahead.rate = static_cast<int>(ceil_div(count * Lookahead::row_cost, butterflies));

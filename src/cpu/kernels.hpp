@@ -67,6 +67,7 @@ struct Lookahead {
     /// Added to each row.
     Index offset = 0;
     Index row_bytes = 0;
+    bool written = false;
   };
 
   List input;

@@ -108,8 +108,11 @@ LaneMethod::Route LaneMethod::make_route(const Bundle& bundle, std::byte* work) 
     route.output_rows = fill_rows(work + output_rows_at_, output, output_row_of_, recipe_.core, 0);
   }
   const Index lines = std::min(route.tile_lines, bundle.lines);
+  // Only a backlog streams. Other results are fetched before they are written.
+  Bundle fetched = bundle;
+  fetched.stream = route.buffer.data != nullptr;
   route.ahead = fetcher_.start(
-      bundle, lines, program_.butterflies() * ceil_div(lines, kernels_.lanes), work + ahead_at_);
+      fetched, lines, program_.butterflies() * ceil_div(lines, kernels_.lanes), work + ahead_at_);
   if (route.buffer.data != nullptr) {
     // The backlog should be gone before the last level fills the buffer again.
     const LaneFft* fft = program_.bare_fft();

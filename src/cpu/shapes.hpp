@@ -18,7 +18,7 @@ struct Shapes {
   /// The data of a stage is taken to be in main memory from this size on, and its results are
   /// written past the caches from the next.
   Index far_bytes = 512 << 10;
-  Index stream_bytes = 6 << 20;
+  Index stream_bytes = 3 << 20;
 };
 
 Shapes shapes_of(int variant);

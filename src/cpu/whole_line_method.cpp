@@ -54,7 +54,9 @@ class WholeLineMethod final : public LineMethod {
   }
 
   void run(const Bundle& bundle, std::byte* work, int threads) const override {
-    const bool streams_itself = program_.core_writes_output() && !twiddle_;
+    const Segment& target = bundle.output.segments.front();
+    const bool aligned = (address_of(target.data) | target.line_stride) % cache_line == 0;
+    const bool streams_itself = program_.core_writes_output() && !twiddle_ && aligned;
     const bool gather = input_.needed(bundle.input);
     const bool scatter =
         output_.needed(bundle.output) || (bundle.stream && !streams_itself && !long_);

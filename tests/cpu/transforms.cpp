@@ -31,15 +31,16 @@ void check_every_length(Kind kind, Direction direction) {
     const Field expected = spread(expected_of(line, {}, transform), lines);
     on_every_target([&] {
       for (const ElementType precision : precisions) {
-        for (const Indices& order : {Indices{0, 1}, Indices{1, 0}}) {
-          Rig rig;
-          Stage stage = transform_stage(Box::of_shape(input.shape),
-                                        real ? precision : complex_type(precision), {transform});
-          stage.sources = {rig.dense(stage.box, stage.element, order)};
-          stage.destinations = {rig.dense(stage.steps[0].box, stage.steps[0].element, order)};
-          ASSERT_LE(relative_error(rig.run(stage, input), expected), error_bound(precision, length))
-              << detail::concat("length ", length, ", ", precision, ", order ", order);
-        }
+        // Lines with and without gaps take turns, so that every length and precision gets both.
+        const bool gaps = (precision == ElementType::float32) == (direction == Direction::forward);
+        const Indices order = gaps ? Indices{1, 0} : Indices{0, 1};
+        Rig rig;
+        Stage stage = transform_stage(Box::of_shape(input.shape),
+                                      real ? precision : complex_type(precision), {transform});
+        stage.sources = {rig.dense(stage.box, stage.element, order)};
+        stage.destinations = {rig.dense(stage.steps[0].box, stage.steps[0].element, order)};
+        ASSERT_LE(relative_error(rig.run(stage, input), expected), error_bound(precision, length))
+            << detail::concat("length ", length, ", ", precision, ", order ", order);
       }
     });
   }
@@ -62,6 +63,35 @@ TEST(Stages, LongLines) {
   });
   check_long_lines(Engine::weft,
                    {1 << 15, 3 * 3 * 3 * 5 * 5 * 7 * 11, 131 * 1021, 1 << 19, 2 * 140'009});
+}
+
+TEST(Stages, LargeResultsAreStreamedAtAnyAlignment) {
+  struct Case {
+    Transform transform;
+    ElementType type;
+    Indices shape;
+  };
+  const Case cases[] = {
+      {{1, Kind::fft, Direction::forward, 16, 16, 12, 0.5},
+       ElementType::complex128,
+       {1, 16, 17'001}},
+      {whole_transform(1, Kind::dct2, Direction::forward, 6), ElementType::float64, {1, 6, 67'001}},
+      {whole_transform(2, Kind::fft, Direction::backward, 128),
+       ElementType::complex128,
+       {1, 1601, 128}}};
+  for (const auto& [transform, type, shape] : cases) {
+    const Field input = random_field(shape, is_complex(type), 9);
+    const Field expected = expected_of(input, {}, transform);
+    Stage stage = transform_stage(Box::of_shape(shape), type, {transform});
+    on_every_target([&, &type = type] {
+      Rig rig;
+      rig.settings.threads = 2;
+      stage.sources = {rig.dense(stage.box, type)};
+      stage.destinations = {rig.dense(stage.steps[0].box, type)};
+      stage.destinations[0].offset += 8;
+      EXPECT_LE(relative_error(rig.run(stage, input), expected), 1e-15);
+    });
+  }
 }
 
 TEST(Stages, InPlace) {

@@ -56,13 +56,28 @@ inline void drain(Backlog& backlog) {
   while (backlog.next != backlog.end) write_row(backlog);
 }
 
+/// Also takes the line away from the caches of the ranks that read it last.
+HWY_INLINE void fetch_to_write(const std::byte* data) {
+#if HWY_ARCH_X86_64
+  // The builtin needs a target flag that Highway does not set.
+  asm("prefetchw (%0)" : : "r"(data));
+#else
+  __builtin_prefetch(data, 1);
+#endif
+}
+
 HWY_NOINLINE inline void serve(Lookahead& ahead) {
   for (; ahead.credit >= Lookahead::row_cost; ahead.credit -= Lookahead::row_cost) {
     Lookahead::List& list = ahead.input;
     if (list.next == list.end) list = std::exchange(ahead.output, {});
     if (list.next != list.end) {
       const std::byte* row = pointer_to(*list.next++ + list.offset);
-      for (Index at = 0; at < list.row_bytes; at += cache_line) __builtin_prefetch(row + at, 0, 2);
+      if (list.written) {
+        for (Index at = 0; at < list.row_bytes; at += cache_line) fetch_to_write(row + at);
+      } else {
+        for (Index at = 0; at < list.row_bytes; at += cache_line)
+          __builtin_prefetch(row + at, 0, 2);
+      }
     } else if (ahead.backlog.next == ahead.backlog.end) {
       ahead.rate = 0;
     }
