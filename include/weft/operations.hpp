@@ -76,13 +76,21 @@ Callback runs(Function function, void* user_data = nullptr) {
 
 namespace detail {
 
-/// Calls `step(run, position, where)` for each element. It works on a copy of the run, which the
-/// compiler can keep in registers.
+/// It works on a copy of the run, which the compiler can keep in registers.
+template <class Step>
+[[gnu::always_inline]] inline void sweep(const Step& step, Run run, int axis) {
+  run.axis = axis;
+  for (Index i = 0; i < run.count; ++i) step(run, i, Where(run, i));
+}
+
+/// Calls `step(run, position, where)` for each element. The usual axes get loops of their own, out
+/// of which the compiler can lift all that depends on the other indices.
 template <class In, class Out, class Step>
 Callback each_element(Step step, void* user_data) {
-  const auto loop = [step = std::move(step)](const Run& given) {
-    const Run run = given;
-    for (Index i = 0; i < run.count; ++i) step(run, i, Where(run, i));
+  const auto loop = [step = std::move(step)](const Run& run) {
+    if (run.axis == 2) return sweep(step, run, 2);
+    if (run.axis == 1) return sweep(step, run, 1);
+    sweep(step, run, run.axis);
   };
   return runs<In, Out>(loop, user_data);
 }
