@@ -74,8 +74,6 @@ GpuProperties read_properties(int number) {
   WEFT_CUDA(cuDeviceGetName, name.data(), static_cast<int>(name.size()), device);
   CUuuid uuid{};
   WEFT_CUDA(cuDeviceGetUuid, &uuid, device);
-  std::size_t memory_bytes = 0;
-  WEFT_CUDA(cuDeviceTotalMem, &memory_bytes, device);
   return {
       .number = number,
       .name = name.data(),
@@ -90,8 +88,6 @@ GpuProperties read_properties(int number) {
       .shared_bytes_per_multiprocessor =
           bytes(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
       .l2_bytes = bytes(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
-      .memory_bytes = memory_bytes,
-      .clusters = attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0,
       .ipc_events = attribute(CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED) != 0,
   };
 }

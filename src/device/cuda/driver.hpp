@@ -10,73 +10,60 @@
 #include "weft/choices.hpp"
 
 // The driver functions that Weft calls. Each must exist in the drivers of CUDA 12.0.
-#define WEFT_DRIVER_FUNCTIONS(X)                 \
-  X(cuInit)                                      \
-  X(cuDriverGetVersion)                          \
-  X(cuGetErrorName)                              \
-  X(cuGetErrorString)                            \
-  X(cuDeviceGet)                                 \
-  X(cuDeviceGetCount)                            \
-  X(cuDeviceGetName)                             \
-  X(cuDeviceGetUuid)                             \
-  X(cuDeviceGetAttribute)                        \
-  X(cuDeviceTotalMem)                            \
-  X(cuDeviceCanAccessPeer)                       \
-  X(cuDevicePrimaryCtxRetain)                    \
-  X(cuCtxGetCurrent)                             \
-  X(cuCtxSetCurrent)                             \
-  X(cuCtxPushCurrent)                            \
-  X(cuCtxPopCurrent)                             \
-  X(cuCtxGetDevice)                              \
-  X(cuCtxSynchronize)                            \
-  X(cuCtxGetStreamPriorityRange)                 \
-  X(cuMemAlloc)                                  \
-  X(cuMemFree)                                   \
-  X(cuMemHostAlloc)                              \
-  X(cuMemFreeHost)                               \
-  X(cuMemGetInfo)                                \
-  X(cuPointerGetAttributes)                      \
-  X(cuMemcpyAsync)                               \
-  X(cuMemcpy2DAsync)                             \
-  X(cuMemcpyHtoD)                                \
-  X(cuMemcpyDtoH)                                \
-  X(cuMemcpyHtoDAsync)                           \
-  X(cuMemcpyDtoHAsync)                           \
-  X(cuMemcpyDtoDAsync)                           \
-  X(cuMemsetD8Async)                             \
-  X(cuMemsetD32Async)                            \
-  X(cuStreamCreate)                              \
-  X(cuStreamCreateWithPriority)                  \
-  X(cuStreamDestroy)                             \
-  X(cuStreamSynchronize)                         \
-  X(cuStreamWaitEvent)                           \
-  X(cuStreamIsCapturing)                         \
-  X(cuStreamBeginCapture)                        \
-  X(cuStreamEndCapture)                          \
-  X(cuEventCreate)                               \
-  X(cuEventDestroy)                              \
-  X(cuEventRecord)                               \
-  X(cuEventQuery)                                \
-  X(cuEventSynchronize)                          \
-  X(cuIpcGetMemHandle)                           \
-  X(cuIpcOpenMemHandle)                          \
-  X(cuIpcCloseMemHandle)                         \
-  X(cuIpcGetEventHandle)                         \
-  X(cuIpcOpenEventHandle)                        \
-  X(cuModuleLoadData)                            \
-  X(cuModuleUnload)                              \
-  X(cuModuleGetFunction)                         \
-  X(cuModuleGetGlobal)                           \
-  X(cuFuncGetAttribute)                          \
-  X(cuFuncSetAttribute)                          \
-  X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
-  X(cuOccupancyMaxActiveClusters)                \
-  X(cuLaunchKernel)                              \
-  X(cuLaunchKernelEx)                            \
-  X(cuLaunchCooperativeKernel)                   \
-  X(cuGraphInstantiateWithFlags)                 \
-  X(cuGraphLaunch)                               \
-  X(cuGraphDestroy)                              \
+#define WEFT_DRIVER_FUNCTIONS(X) \
+  X(cuInit)                      \
+  X(cuGetErrorName)              \
+  X(cuGetErrorString)            \
+  X(cuDeviceGet)                 \
+  X(cuDeviceGetCount)            \
+  X(cuDeviceGetName)             \
+  X(cuDeviceGetUuid)             \
+  X(cuDeviceGetAttribute)        \
+  X(cuDeviceCanAccessPeer)       \
+  X(cuDevicePrimaryCtxRetain)    \
+  X(cuCtxGetCurrent)             \
+  X(cuCtxSetCurrent)             \
+  X(cuCtxPushCurrent)            \
+  X(cuCtxPopCurrent)             \
+  X(cuCtxGetDevice)              \
+  X(cuCtxSynchronize)            \
+  X(cuCtxGetStreamPriorityRange) \
+  X(cuMemAlloc)                  \
+  X(cuMemFree)                   \
+  X(cuMemHostAlloc)              \
+  X(cuMemFreeHost)               \
+  X(cuMemGetInfo)                \
+  X(cuPointerGetAttributes)      \
+  X(cuMemcpyAsync)               \
+  X(cuMemcpyHtoD)                \
+  X(cuMemsetD8Async)             \
+  X(cuMemsetD32Async)            \
+  X(cuStreamCreate)              \
+  X(cuStreamCreateWithPriority)  \
+  X(cuStreamDestroy)             \
+  X(cuStreamSynchronize)         \
+  X(cuStreamWaitEvent)           \
+  X(cuStreamIsCapturing)         \
+  X(cuStreamBeginCapture)        \
+  X(cuStreamEndCapture)          \
+  X(cuEventCreate)               \
+  X(cuEventDestroy)              \
+  X(cuEventRecord)               \
+  X(cuEventQuery)                \
+  X(cuIpcGetMemHandle)           \
+  X(cuIpcOpenMemHandle)          \
+  X(cuIpcCloseMemHandle)         \
+  X(cuIpcGetEventHandle)         \
+  X(cuIpcOpenEventHandle)        \
+  X(cuModuleLoadData)            \
+  X(cuModuleUnload)              \
+  X(cuModuleGetFunction)         \
+  X(cuFuncGetAttribute)          \
+  X(cuFuncSetAttribute)          \
+  X(cuLaunchKernel)              \
+  X(cuGraphInstantiateWithFlags) \
+  X(cuGraphLaunch)               \
+  X(cuGraphDestroy)              \
   X(cuGraphExecDestroy)
 
 /// Calls a driver function, as in `WEFT_CUDA(cuMemAlloc, &pointer, bytes)`, and throws if it fails.
@@ -129,8 +116,6 @@ struct GpuProperties {
   std::size_t shared_bytes_per_block = 0;
   std::size_t shared_bytes_per_multiprocessor = 0;
   std::size_t l2_bytes = 0;
-  std::size_t memory_bytes = 0;
-  bool clusters = false;
   bool ipc_events = false;
 };
 
