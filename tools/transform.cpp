@@ -83,6 +83,18 @@ void suit_files(const World& world, bool inverse, const NpyHeader& source, const
   suit(problem.options.output, built_in.output.box, inverse ? source : problem.result);
 }
 
+/// The default layouts and their workspace. It asks about the host, which every build can plan for.
+Report outline_on_host(const World& world, const FileProblem& problem) {
+  Options options = problem.options;
+  if (options.device == Device::gpu) {
+    options.device = Device::cpu;
+    options.engine = Engine::automatic;
+    options.transport = Transport::automatic;
+  }
+  return dry_run({.ranks = world.size(), .rank = world.rank()}, problem.shape, problem.type,
+                 options);
+}
+
 /// What this rank needs on the host, by the report of the default layouts.
 double host_bytes(const Report& report, const FileProblem& problem) {
   const bool halved = halved_axis(problem.options.kinds) >= 0;
@@ -104,8 +116,7 @@ void run_transform(const World& world, const Arguments& arguments) {
   world.together([&] {
     source = read_header(input.emplace(arguments.input, O_RDONLY));
     problem = describe(arguments, source);
-    built_in = dry_run({.ranks = world.size(), .rank = world.rank()}, problem.shape, problem.type,
-                       problem.options);
+    built_in = outline_on_host(world, problem);
   });
   require_memory(world, problem.shape, host_bytes(built_in, problem));
   check_output(world, arguments.output, problem.result.file_bytes());

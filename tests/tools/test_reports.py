@@ -3,6 +3,7 @@
 import json
 import socket
 
+import numpy as np
 import pytest
 from command import WEFT, weft
 from harness import launch
@@ -48,6 +49,16 @@ def test_gpu_falls_back_with_one_warning(monkeypatch):
     result = launch(WEFT, "bench", "--shape", "8x8", "--device", "gpu", "--json", ranks=2)
     assert json.loads(result.stdout)["device"] == "cpu"
     assert len(result.stderr.splitlines()) == 1
+
+
+def test_plan_and_transform_for_a_gpu_that_is_not_there(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    np.save("in.npy", np.ones((4, 4, 4)))
+    result = launch(WEFT, "transform", "in.npy", "out.npy", "--device", "gpu")
+    assert "warning" in result.stderr
+    assert np.load("out.npy")[0, 0, 0] == 64
+    report = json.loads(weft("plan", "--shape", "512x512x512", "--device", "gpu", "--json"))
+    assert report["device"] == "gpu"
 
 
 def test_plan_for_a_million_ranks():
