@@ -32,6 +32,7 @@ std::span<const EngineEntry> engines() {
 #ifdef WEFT_HAS_CUDA
       weft_gpu_engine,
       cufft_engine,
+      vkfft_engine,
 #endif
   };
   return table;

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/engine.hpp"
 #include "weft/device.hpp"
 #include "weft/options.hpp"
 
@@ -18,6 +19,13 @@ class GpuTest : public testing::TestWithParam<int> {
     initialize_device();
   }
 };
+
+inline std::optional<std::string> gpu_engine_obstacle(Engine engine) {
+  for (const detail::EngineEntry& entry : detail::engines()) {
+    if (entry.name == engine && entry.device == Device::gpu) return entry.obstacle();
+  }
+  return "no such engine";
+}
 
 inline Options on_gpu(Options options = {}) {
   options.device = Device::gpu;

@@ -7,6 +7,12 @@ namespace {
 
 class GpuPlans : public GpuTest {
  protected:
+  void SetUp() override {
+    GpuTest::SetUp();
+    if (const auto obstacle = gpu_engine_obstacle(static_cast<Engine>(GetParam())))
+      GTEST_SKIP() << *obstacle;
+  }
+
   Options with_engine(Options options = {}) const {
     options.engine = static_cast<Engine>(GetParam());
     return on_gpu(options);
@@ -106,7 +112,8 @@ TEST_P(GpuPlans, ALineTooLongForTheChip) {
 
 INSTANTIATE_TEST_SUITE_P(Engines, GpuPlans,
                          testing::Values(static_cast<int>(Engine::weft),
-                                         static_cast<int>(Engine::cufft)));
+                                         static_cast<int>(Engine::cufft),
+                                         static_cast<int>(Engine::vkfft)));
 
 }  // namespace
 }  // namespace weft::test

@@ -106,6 +106,16 @@ TEST_P(GpuStages, RandomTransformsOnRandomPieces) {
   }
 }
 
+TEST_P(GpuStages, LibrariesDoEveryKindAndLength) {
+  constexpr int lengths[parts / 2] = {2, 17, 30, 131, 256, 1009, 1331, 8192};
+  const Engine engine = GetParam() % 2 == 0 ? Engine::cufft : Engine::vkfft;
+  if (const auto obstacle = gpu_engine_obstacle(engine)) GTEST_SKIP() << *obstacle;
+  Rig rig = gpu_rig(GetParam(), engine);
+  check_length(rig, lengths[GetParam() / 2]);
+  const auto type = static_cast<ElementType>(rig.below(4));
+  check_stage(rig, Box::of_shape({3, 1, 5}), type, {random_transform(rig, 1, type, 100)}, 2);
+}
+
 TEST_P(GpuStages, TwoAxesPlaneByPlane) {
   for (int seed = GetParam(); seed < 3 * parts; seed += parts) {
     SCOPED_TRACE(seed);

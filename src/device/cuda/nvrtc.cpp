@@ -9,8 +9,7 @@
 #include "device/library.hpp"
 #include "geometry/environment.hpp"
 
-#define WEFT_NVRTC(function, ...) \
-  check_nvrtc(nvrtc_function<decltype(function)>(#function)(__VA_ARGS__), #function)
+#define WEFT_NVRTC(function, ...) check_nvrtc(WEFT_NVRTC_FUNCTION(function)(__VA_ARGS__), #function)
 
 namespace weft::detail {
 namespace {
@@ -20,15 +19,10 @@ const Library& nvrtc_library() {
   return library;
 }
 
-template <class Function>
-Function* nvrtc_function(const char* name) {
-  return reinterpret_cast<Function*>(nvrtc_library().require(name));
-}
-
 void check_nvrtc(nvrtcResult result, const char* call) {
   if (result == NVRTC_SUCCESS) return;
   fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? ErrorCode::out_of_memory : ErrorCode::device, call,
-       " failed: ", nvrtc_function<decltype(nvrtcGetErrorString)>("nvrtcGetErrorString")(result));
+       " failed: ", WEFT_NVRTC_FUNCTION(nvrtcGetErrorString)(result));
 }
 
 /// The newest architecture that the compiler knows and the GPU runs.
@@ -53,6 +47,8 @@ std::string toolkit_headers() {
 
 }  // namespace
 
+void* nvrtc_symbol(const char* name) { return nvrtc_library().require(name); }
+
 std::optional<std::string> nvrtc_obstacle() {
   if (nvrtc_library()) return std::nullopt;
   return concat("no NVRTC: ", nvrtc_library().problem());
@@ -70,7 +66,7 @@ Compilation compile_cuda(const std::string& source, std::span<const SourceFile> 
   WEFT_NVRTC(nvrtcCreateProgram, &program, source.c_str(), "kernel.cu",
              static_cast<int>(headers.size()), texts.data(), names.data());
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
-      &program, nvrtc_function<decltype(nvrtcDestroyProgram)>("nvrtcDestroyProgram"));
+      &program, WEFT_NVRTC_FUNCTION(nvrtcDestroyProgram));
 
   const int known = known_architecture(architecture);
   const bool native = known == architecture;
@@ -78,7 +74,7 @@ Compilation compile_cuda(const std::string& source, std::span<const SourceFile> 
   const std::string include = "-I" + toolkit_headers();
   const std::vector<const char*> options{target.c_str(), include.c_str(), "-std=c++17",
                                          "-default-device", "-w"};
-  const nvrtcResult result = nvrtc_function<decltype(nvrtcCompileProgram)>("nvrtcCompileProgram")(
+  const nvrtcResult result = WEFT_NVRTC_FUNCTION(nvrtcCompileProgram)(
       program, static_cast<int>(options.size()), options.data());
 
   Compilation compilation;

@@ -4,7 +4,13 @@
 #include <span>
 #include <string>
 
+/// A function of nvrtc.h in the library that Weft loads. It throws if there is none.
+#define WEFT_NVRTC_FUNCTION(function) \
+  reinterpret_cast<decltype(&function)>(::weft::detail::nvrtc_symbol(#function))
+
 namespace weft::detail {
+
+void* nvrtc_symbol(const char* name);
 
 struct SourceFile {
   const char* name;

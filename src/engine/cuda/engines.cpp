@@ -7,6 +7,7 @@
 #include "engine/cuda/assembly.hpp"
 #include "engine/cuda/cufft_layout.hpp"
 #include "engine/cuda/cufft_runners.hpp"
+#include "engine/cuda/vkfft.hpp"
 #include "gpu/plane_shape.hpp"
 
 namespace weft::detail {
@@ -16,9 +17,16 @@ std::optional<std::string> kernel_obstacle() {
   return driver_obstacle() ? driver_obstacle() : nvrtc_obstacle();
 }
 
-std::optional<std::string> cufft_engine_obstacle() {
+/// A library's engine needs Weft's kernels too, for all that is not a complex FFT.
+template <auto library_obstacle>
+std::optional<std::string> engine_obstacle() {
   const auto obstacle = kernel_obstacle();
-  return obstacle ? obstacle : cufft_obstacle();
+  return obstacle ? obstacle : library_obstacle();
+}
+
+bool accepts_none(std::span<const Transform> /*transforms*/, const Box& /*box*/,
+                  Element /*element*/, bool /*plain*/, const RunnerSettings& /*settings*/) {
+  return false;
 }
 
 bool cufft_accepts(std::span<const Transform> transforms, const Box& /*box*/, Element /*element*/,
@@ -37,16 +45,18 @@ bool kernels_accept(std::span<const Transform> transforms, const Box& box, Eleme
          cufft_accepts(transforms, box, element, plain, settings);
 }
 
-template <bool own_kernels>
+template <bool own_kernels, AddLibrarySection add_library_section>
 std::unique_ptr<Runner> make_gpu_runner(const Stage& stage, const RunnerSettings& settings) {
-  return assemble_runner(stage, settings, own_kernels, add_cufft_section);
+  return assemble_runner(stage, settings, own_kernels, add_library_section);
 }
 
 }  // namespace
 
 constexpr EngineEntry weft_gpu_engine{Engine::weft, Device::gpu, kernel_obstacle, kernels_accept,
-                                      make_gpu_runner<true>};
-constexpr EngineEntry cufft_engine{Engine::cufft, Device::gpu, cufft_engine_obstacle, cufft_accepts,
-                                   make_gpu_runner<false>};
+                                      make_gpu_runner<true, add_cufft_section>};
+constexpr EngineEntry cufft_engine{Engine::cufft, Device::gpu, engine_obstacle<cufft_obstacle>,
+                                   cufft_accepts, make_gpu_runner<false, add_cufft_section>};
+constexpr EngineEntry vkfft_engine{Engine::vkfft, Device::gpu, engine_obstacle<vkfft_obstacle>,
+                                   accepts_none, make_gpu_runner<false, add_vkfft_section>};
 
 }  // namespace weft::detail
