@@ -59,7 +59,6 @@ std::optional<PlaneShape> choose_planes(const Section& first, const Section& sec
   planes.count = leading.walk.count / first.source.box.extent(axis_of(second));
   planes.resident_blocks = std::min(leading.resident_blocks, trailing.resident_blocks);
   planes.sections[0].source.caching = device::Caching::last_use;
-  if (variant / 27 % 2 == 1) planes.sections[1].source.caching = device::Caching::coherent;
   planes.sections[1].destination.caching = device::Caching::last_use;
 
   // No trailing block may start before all that it waits for, and it should find them finished.

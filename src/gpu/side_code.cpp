@@ -8,8 +8,8 @@
 namespace weft::detail {
 namespace {
 
-/// More pointers than this go through a table, as the arguments of a kernel end at 4 KiB.
-constexpr Index most_direct_pointers = 128;
+/// More pointers than this go through a table, as up to four sides share 4 KiB of arguments.
+constexpr Index most_direct_pointers = 80;
 
 using Cuts = std::vector<std::vector<Index>>;
 

@@ -9,7 +9,7 @@
 #include "gpu/blueprints.hpp"
 #include "gpu/cache.hpp"
 #include "gpu/moves.hpp"
-#include "gpu/sequence.hpp"
+#include "gpu/splits.hpp"
 #include "support/world.hpp"
 
 // What can be checked without a GPU.
@@ -74,6 +74,18 @@ TEST_F(Nvrtc, CompilesEveryKind) {
   compile_tile(forward_section(ElementType::float32, Kind::dst2, 24, true), turing);
   compile_tile(forward_section(ElementType::complex64, Kind::dct3, 15, false), hopper);
   compile_tile(forward_section(ElementType::float32, Kind::dst4, 10, true), turing);
+}
+
+TEST_F(Nvrtc, CompilesTwoAxesPlaneByPlane) {
+  const std::vector transforms{whole_transform(1, Kind::rfft, Direction::forward, 96),
+                               whole_transform(2, Kind::fft, Direction::forward, 4096)};
+  detail::Sequence sequence;
+  const auto parts =
+      detail::split_axes(section_along(ElementType::float32, transforms, false, 3), sequence);
+  EXPECT_EQ(sequence.scratch_bytes(), 0U);
+  compile(
+      detail::plane_blueprint(detail::choose_planes(parts[0], parts[1], turing, 0).value()).source,
+      turing);
 }
 
 TEST_F(Nvrtc, CompilesTheKernelsAroundALibrary) {

@@ -127,6 +127,9 @@ void check_cuda(CUresult result, const char* call) {
 CUcontext primary_context(int number) { return once_per_gpu<retain_context>(number); }
 
 int context_device() {
+  // Asking for the device of no context is an error, which compute-sanitizer would report.
+  CUcontext context = nullptr;
+  if (driver().cuCtxGetCurrent(&context) != CUDA_SUCCESS || context == nullptr) return -1;
   CUdevice device = 0;
   return driver().cuCtxGetDevice(&device) == CUDA_SUCCESS ? device : -1;
 }

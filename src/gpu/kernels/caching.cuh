@@ -8,8 +8,6 @@ enum class Caching {
   normal,
   /// Nothing will use these bytes again, so the cache should drop them first.
   last_use,
-  /// Reads go past the L1 cache, and so see what other blocks of the launch wrote.
-  coherent,
 };
 
 }  // namespace weft::device

@@ -38,9 +38,9 @@ __forceinline__ Value read(const Value* from) {
       bundle.parts[i] = read<true, caching>(reinterpret_cast<const Part*>(from) + i);
     }
     return bit_cast<Value>(bundle);
-  } else if constexpr (caching != Caching::normal && Word<sizeof(Value)>::exists) {
+  } else if constexpr (caching == Caching::last_use && Word<sizeof(Value)>::exists) {
     const auto* word = reinterpret_cast<const typename Word<sizeof(Value)>::Type*>(from);
-    return bit_cast<Value>(caching == Caching::last_use ? __ldcs(word) : __ldcg(word));
+    return bit_cast<Value>(__ldcs(word));
   } else {
     return *from;
   }

@@ -59,8 +59,6 @@ struct PlaneKernel {
 
   __forceinline__ static unsigned read_acquired(const unsigned* counter) {
     unsigned value;
-    if (Planes::Second::Source::caching == Caching::coherent)
-      return *static_cast<const volatile unsigned*>(counter);
     asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
     return value;
   }
