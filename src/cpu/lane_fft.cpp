@@ -19,19 +19,20 @@ LaneFft::LaneFft(Index length, const Kernels& kernels, Index base, double scale)
       bytes_(2 * kernels.cell_bytes()),
       scale_(scale),
       scaled_twiddles_(kernels.precision) {
-  const std::vector<int> radices = choose_radices(length, kernels);
-  for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) {
+  std::vector<int> radices = choose_radices(length, kernels);
+  std::reverse(radices.begin(), radices.end());
+  for (const int radix : radices) {
     if (bytes_ % 1024 == 0) bytes_ += cache_line;
     const Index per_block = this->length();
     levels_.insert(
         levels_.begin(),
-        Level{*radix, kernels.radix[*radix], per_block, bytes_, {}, Reals(kernels.precision)});
-    for (int leg = 1; leg < *radix; ++leg) {
+        Level{radix, kernels.radix[radix], per_block, bytes_, {}, Reals(kernels.precision)});
+    for (int leg = 1; leg < radix; ++leg) {
       for (Index j = 0; j < per_block; ++j) {
         cells_.push_back(static_cast<Cell>(cells_[j] + leg * bytes_));
       }
     }
-    bytes_ *= *radix;
+    bytes_ *= radix;
   }
   for (Level& level : levels_) {
     const Index span = level.per_block * level.radix;

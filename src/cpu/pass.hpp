@@ -22,6 +22,8 @@ struct Block {
   std::array<std::byte*, 2> buffers;
   /// Whether the last pass should write past the caches.
   bool stream;
+  /// The axis along which the next block most likely follows, for prefetching.
+  int next_axis;
 };
 
 /// What a pass reads or writes: the stage's own pieces, or a scratch buffer.

@@ -41,7 +41,8 @@ class StageRunner final : public Runner {
     const bool stream = may_stream_ && !in_place(addresses);
     for_each_task(shared_ ? 1 : threads_, tasks_.count(), [&](Index task, int thread) {
       std::byte* scratch = addresses.scratch + thread * thread_bytes_;
-      Block block{addresses, tasks_.part(task), {scratch, scratch + second_buffer_at_}, stream};
+      Block block{
+          addresses, tasks_.part(task), {scratch, scratch + second_buffer_at_}, stream, next_axis_};
       const Index end = block.box.upper[0];
       do {
         if (batch_step_ > 0) block.box.upper[0] = std::min(end, block.box.lower[0] + batch_step_);
@@ -87,6 +88,11 @@ class StageRunner final : public Runner {
     if (last != nullptr && last->work.sums && !whole_[0]) {
       batch_step_ = tasks_.extents[0];
       tasks_.extents[0] = round_up(batch_step_, last->work.group);
+    }
+    for (const Index axis : tasks_.axes) {
+      if (block_extents_[axis] >= source_.box.extent(axis)) continue;
+      next_axis_ = static_cast<int>(axis);
+      break;
     }
     const Index count = tasks_.count();
     const bool balanced = 4 * count >= 3 * round_up(count, threads_);
@@ -179,6 +185,7 @@ class StageRunner final : public Runner {
   /// If not 0, a task is several blocks, each of this many batch entries.
   Index batch_step_ = 0;
   std::vector<Entry> passes_;
+  int next_axis_ = 0;
   int threads_ = 1;
   bool shared_ = false;
   bool may_stream_ = false;

@@ -140,12 +140,18 @@ void TransformPass::run_box(const Block& block, const Lines& lines, const Box& b
     if (loops.axes[loop] == twiddle_axis) bundle.twiddle_first += steps;
   };
   std::array<Index, Indices::capacity> done{};
+  // Bytes from a segment to where it lies in the next bundle, or else in the next block.
+  const auto next = [&](std::size_t i) {
+    const Strand& strand = lines.strands[i];
+    Index bytes = 0;
+    for (int loop = 1; loop < loops.count; ++loop) {
+      if (done[loop] + 1 < loops.extents[loop]) return bytes + strand.strides[loops.axes[loop]];
+      bytes -= done[loop] * strand.strides[loops.axes[loop]];
+    }
+    if (strand.side->buffer >= 0) return bytes;
+    return bytes + strand.strides[block.next_axis] * box.extent(block.next_axis);
+  };
   for (int loop = 0; loop < loops.count;) {
-    const bool more = done[1] + 1 < loops.extents[1];
-    const auto next = [&](std::size_t i) {
-      return more ? lines.strands[i].strides[loops.axes[1]]
-                  : bundle.lines * segments[i].line_stride;
-    };
     bundle.input.next = next(0);
     bundle.output.next = next(lines.inputs);
     method_->run(bundle, work + segment_bytes_, threads);
