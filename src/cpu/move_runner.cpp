@@ -13,6 +13,8 @@ namespace {
 
 /// What a task copies at most.
 constexpr Index slab_bytes = 64 << 10;
+/// The same in a round, whose copies take turns.
+constexpr Index turn_bytes = 4 << 10;
 /// Each side of a square that is transposed at once.
 constexpr Index square_side_bytes = 256;
 constexpr Index square_bytes = 16 << 10;
@@ -33,7 +35,7 @@ struct Copy {
   }
 };
 
-Copy make_copy(const Piece& from, const Piece& to, Index bytes) {
+Copy make_copy(const Piece& from, const Piece& to, Index bytes, bool round) {
   Copy copy{from, to};
   std::vector<CopyLoop>& loops = copy.loops;
   for (const Index axis : fastest_first(to)) {
@@ -51,7 +53,8 @@ Copy make_copy(const Piece& from, const Piece& to, Index bytes) {
   copy.transposes = fastest != loops.begin();
   if (copy.transposes) std::rotate(loops.begin() + 1, fastest, fastest + 1);
   if (loops.size() < 2) loops.resize(2);
-  const Index elements = std::max<Index>(slab_bytes / bytes, 1);
+  const Index elements =
+      std::max<Index>((round && !copy.transposes ? turn_bytes : slab_bytes) / bytes, 1);
   const Index widest = copy.transposes ? ceil_div(square_side_bytes, bytes) : elements;
   copy.shares[0] = std::min(loops[0].count, widest);
   copy.shares[1] = std::max<Index>(elements / copy.shares[0], 1);
@@ -75,6 +78,7 @@ class MoveRunner final : public Runner {
       : kernels_(kernels_for(ElementType::float32)),
         element_bytes_(static_cast<Index>(stage.element.bytes)),
         add_(stage.add),
+        round_(stage.round),
         copy_plane_(plane_copy(stage.element, stage.add)),
         threads_(settings.threads) {
     for (const Move& move : stage.moves) {
@@ -89,21 +93,22 @@ class MoveRunner final : public Runner {
                batch_entry(move.to, entry, element_bytes_));
       }
     }
-    stream_ = !add_ && (stage.bypass_caches || bytes_ >= shapes_of(settings.variant).stream_bytes);
+    stream_ = !add_ && (round_ || bytes_ >= shapes_of(settings.variant).stream_bytes);
+    if (round_) interleave();
   }
 
   void run(const Addresses& addresses) override {
     if (!add_) {
-      return for_each_task(threads_for(bytes_, threads_), tasks_, [&](Index task, int) {
+      return for_each_task(threads_for(bytes_, threads_), tasks_, [&](Index turn, int) {
+        const Index task = order_.empty() ? turn : order_[turn];
         const auto after = std::ranges::upper_bound(copies_, task, {}, &Copy::first_task);
         run_task(addresses, after[-1], task - after[-1].first_task);
       });
     }
     // Sums may overlap, so each ends before the next starts.
     for (const Copy& copy : copies_) {
-      const Index end = &copy == &copies_.back() ? tasks_ : (&copy + 1)->first_task;
       for_each_task(threads_for(copy.to.box.count() * element_bytes_, threads_),
-                    end - copy.first_task,
+                    end_of(copy) - copy.first_task,
                     [&](Index task, int) { run_task(addresses, copy, task); });
     }
   }
@@ -117,11 +122,28 @@ class MoveRunner final : public Runner {
 
  private:
   void append(const Piece& from, const Piece& to) {
-    Copy& copy = copies_.emplace_back(make_copy(from, to, element_bytes_));
+    Copy& copy = copies_.emplace_back(make_copy(from, to, element_bytes_, round_));
     copy.first_task = tasks_;
     Index count = 1;
     for (std::size_t loop = 0; loop < copy.loops.size(); ++loop) count *= copy.steps(loop);
     tasks_ += count;
+  }
+
+  /// Lets all copies advance together, so that the loads of one overlap the stores of another.
+  void interleave() {
+    std::vector<double> progress;
+    for (const Copy& copy : copies_) {
+      const Index count = end_of(copy) - copy.first_task;
+      for (Index task = 0; task < count; ++task) {
+        order_.push_back(copy.first_task + task);
+        progress.push_back(static_cast<double>(task) / static_cast<double>(count));
+      }
+    }
+    std::ranges::stable_sort(order_, {}, [&](Index task) { return progress[task]; });
+  }
+
+  Index end_of(const Copy& copy) const {
+    return &copy == &copies_.back() ? tasks_ : (&copy + 1)->first_task;
   }
 
   void run_task(const Addresses& addresses, const Copy& copy, Index task) const {
@@ -175,12 +197,15 @@ class MoveRunner final : public Runner {
   const Kernels& kernels_;
   Index element_bytes_;
   bool add_;
+  bool round_;
   PlaneCopy copy_plane_;
   int threads_;
   std::vector<Copy> copies_;
   Index tasks_ = 0;
   Index bytes_ = 0;
   bool stream_ = false;
+  /// The tasks in the order to run them, if that is not their own.
+  std::vector<Index> order_;
 };
 
 }  // namespace

@@ -1,12 +1,14 @@
 #include "schedule/redistribution.hpp"
 
+#include <utility>
+
 #include "geometry/arithmetic.hpp"
 #include "schedule/program_builder.hpp"
 
 namespace weft::detail {
 namespace {
 
-/// What a rank hands over in one round, so that it is still in a cache when its peers read it.
+/// What a rank hands over in one round: enough to outweigh the fence.
 constexpr Index round_bytes = Index{1} << 20;
 constexpr Index most_rounds = 64;
 
@@ -66,33 +68,33 @@ Link link_for(const Relocation& relocation, int round, int rounds, const Route& 
           .bypass = !relocation.in_place};
 }
 
-/// Within one node, the data crosses in rounds through two small buffers. So main memory is read
-/// and written once, and not twice.
+/// Within one node, the data crosses in rounds through two small buffers. They are written past the
+/// caches like all else, as a line comes sooner from memory than from a distant core's cache.
 Program program_in_rounds(const Relocation& relocation, int rounds, const Route& route) {
   Program program{
       .name = relocation.name, .source = relocation.source, .target = relocation.target};
   std::vector<Link> links;
   for (int round = 0; round < rounds; ++round) {
     Link& link = links.emplace_back(link_for(relocation, round, rounds, route));
-    const int stage = 2 * round;
     link.exchanges = 0;
-    link.lifetime = {stage, stage, stage + 1, stage, stage + 2};
+    link.lifetime = {round, round, round + 1, round, round + 1};
   }
   const std::vector<Transfer> transfers = lay_out(links, route, program);
+  // Each stage empties the peers' buffers of one round while it fills its own of the next.
+  const Stage blank{.element = relocation.source.element, .round = true};
+  Stage stage = blank;
   for (std::size_t round = 0; round < links.size(); ++round) {
     const Link& link = links[round];
-    Stage pack{.element = link.element};
-    Stage unpack{.element = link.element, .bypass_caches = true};
     for (std::size_t i = 0; i < link.outgoing.size(); ++i) {
-      add_move(pack, link.outgoing[i].home.value(), transfers[round].written[i]);
+      add_move(stage, link.outgoing[i].home.value(), transfers[round].written[i]);
     }
-    for (std::size_t i = 0; i < link.incoming.size(); ++i) {
-      add_move(unpack, transfers[round].read[i], link.incoming[i].home.value());
-    }
-    add_stage(program, std::move(pack), 0);
+    add_stage(program, std::exchange(stage, blank), 0);
     program.actions.push_back({Action::Type::fence});
-    add_stage(program, std::move(unpack), 1);
+    for (std::size_t i = 0; i < link.incoming.size(); ++i) {
+      add_move(stage, transfers[round].read[i], link.incoming[i].home.value());
+    }
   }
+  add_stage(program, std::move(stage), 0);
   program.redistributions = 1;
   program.peers = static_cast<int>(
       std::ranges::count_if(relocation.neighbours.targets,

@@ -108,8 +108,8 @@ struct Stage {
   /// The moves add to their destinations, which may overlap, in the order of the list. `element`
   /// is then real, complex, `int32` or `int64`.
   bool add = false;
-  /// The moves write one part of an array that is too large for the caches.
-  bool bypass_caches = false;
+  /// The moves are one of many rounds through an array that is too large for the caches.
+  bool round = false;
 };
 
 }  // namespace weft::detail
