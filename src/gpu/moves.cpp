@@ -135,7 +135,7 @@ class MoveRunner : public Runner {
     int wave = -1;
     for (const std::size_t number : order) {
       if (waves[number] != wave || batches_.back().moves.size() == device::moves_per_launch) {
-        batches_.push_back({{0, device::move_threads}, {}});
+        batches_.push_back({{0, device::move_threads(unit_)}, {}});
       }
       wave = waves[number];
       Launch& launch = batches_.back().launch;
@@ -194,11 +194,11 @@ KernelSource move_source(Element element, Index unit_bytes, bool add) {
           : real_type(element.type);
   Draft draft(ElementType::float32);
   draft.blueprint().words.resize(move_words);
-  draft.blueprint().launch.threads = device::move_threads;
+  const int threads = draft.blueprint().launch.threads = device::move_threads(unit_bytes);
   const std::string body =
       concat("run_moves<Bundle<", device_type(part), ", ",
              unit_bytes / static_cast<Index>(size_of(part)), ">, ", add, ">(arguments)");
-  return draft.finish("move_kernel.cuh", body, {1}, 4).source;
+  return draft.finish("move_kernel.cuh", body, {1}, 1024 / threads).source;
 }
 
 std::unique_ptr<Runner> make_move_runner(const Stage& stage) {

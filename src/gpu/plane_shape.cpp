@@ -20,7 +20,7 @@ Walk walk_by_planes(const Section& section, int other_axis, std::vector<int> axe
 }  // namespace
 
 bool gains_by_planes(std::span<const Transform> transforms, const Box& box, Element element,
-                     const GpuProperties& gpu) {
+                     std::size_t l2_bytes) {
   if (transforms.size() != 2) return false;
   const Transform& first = transforms[0];
   const Transform& second = transforms[1];
@@ -29,7 +29,7 @@ bool gains_by_planes(std::span<const Transform> transforms, const Box& box, Elem
   // The second works in place, so that the plane needs no memory of its own.
   if (second.kind == Kind::rfft || second.samples != second.modes) return false;
   const auto bytes = static_cast<Index>(element.bytes);
-  const auto cache = static_cast<Index>(gpu.l2_bytes);
+  const auto cache = static_cast<Index>(l2_bytes);
   return is_smooth(first.length) && is_smooth(second.length) && box.count() * bytes > cache / 2 &&
          first.length * second.length * bytes <= cache / 3;
 }

@@ -20,7 +20,7 @@ struct PlaneShape {
 
 /// Whether these transforms of `box` are faster plane by plane than one after the other.
 bool gains_by_planes(std::span<const Transform> transforms, const Box& box, Element element,
-                     const GpuProperties& gpu);
+                     std::size_t l2_bytes);
 
 /// For two sections with one transform each, where the second reads what the first writes.
 /// Nothing if they cannot share a launch.

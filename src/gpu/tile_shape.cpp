@@ -79,9 +79,9 @@ class TileChooser {
   /// Many values per thread pay where they save a pass that would not hide behind the memory.
   Index wanted_values() const {
     const Index size = first().size;
-    if (wishes_.values == 0 && !across() && single() && !section_.convolves()) {
+    if (wishes_.values == 0 && !across() && !section_.convolves()) {
       const bool reads_twice = !first().paired && first().size != first().period;
-      if (size <= 128 || reads_twice) return 8;
+      if (size <= 8 * banks() || (reads_twice && single())) return 8;
     }
     const auto few = factoring_with(16);
     const auto many = factoring_with(32);

@@ -4,6 +4,7 @@
 
 #include "device/cuda/driver.hpp"
 #include "device/cuda/nvrtc.hpp"
+#include "device/gpus.hpp"
 #include "engine/cuda/assembly.hpp"
 #include "engine/cuda/cufft_layout.hpp"
 #include "engine/cuda/cufft_runners.hpp"
@@ -34,11 +35,17 @@ bool cufft_accepts(std::span<const Transform> transforms, const Box& /*box*/, El
   return plain && fits_one_cufft_call(transforms);
 }
 
+/// A dry run has no GPU, and plans for an H100.
+std::size_t l2_bytes() {
+  const bool current = started_gpus() != nullptr && context_device() >= 0;
+  return current ? gpu_properties().l2_bytes : std::size_t{50} << 20;
+}
+
 bool kernels_accept(std::span<const Transform> transforms, const Box& box, Element element,
                     bool plain, const RunnerSettings& settings) {
   // A dry run has no GPU whose cache it could count on.
   const bool has_gpu = !driver_obstacle() && context_device() >= 0;
-  if (has_gpu && gains_by_planes(transforms, box, element, gpu_properties())) return true;
+  if (has_gpu && gains_by_planes(transforms, box, element, l2_bytes())) return true;
   // An axis that needs cuFFT costs three sweeps alone, so cuFFT had better do them all.
   const auto smooth = [](const Transform& transform) { return is_smooth(transform.length); };
   return !settings.named && !std::ranges::all_of(transforms, smooth) &&

@@ -8,7 +8,8 @@ namespace weft::device {
 /// One block's part of a move.
 template <class Unit, bool add>
 struct MoveTile {
-  static constexpr int rounds = (1 << move_tile_bits) / move_threads;
+  static constexpr int threads = move_threads(sizeof(Unit));
+  static constexpr int rounds = (1 << move_tile_bits) / threads;
 
   const MoveRecord& move;
   const Unit* from;
@@ -39,7 +40,7 @@ struct MoveTile {
     const int bits = by_columns ? move_tile_bits - move.width_bits : move.width_bits;
 #pragma unroll
     for (int round = 0; round < rounds; ++round) {
-      const int unit = threadIdx.x + round * move_threads;
+      const int unit = threadIdx.x + round * threads;
       const int fast = unit & ((1 << bits) - 1), slow = unit >> bits;
       const int x = by_columns ? slow : fast, y = by_columns ? fast : slow;
       if (x < width && y < height) work(round, x, y);

@@ -4,7 +4,10 @@
 
 namespace weft::device {
 
-constexpr int move_threads = 256;
+/// A thread carries 64 bytes of a tile if it can, so that enough loads are under way.
+constexpr int move_threads(long long unit_bytes) {
+  return unit_bytes < 4 ? 64 : 16 * int(unit_bytes);
+}
 /// A tile holds 2 to the power of this many units.
 constexpr int move_tile_bits = 10;
 constexpr int moves_per_launch = 64;
