@@ -143,7 +143,8 @@ TEST_P(CudaCallbacks, TheMiddleOfAConvolutionSeesTheIndex) {
 TEST_P(CudaCallbacks, OneThatDoesNotCompileFailsOnEveryRank) {
   const auto broken = ops::cuda("__device__ int f() { return missing; }", "f");
   try {
-    const ComplexPlan<float> plan(MPI_COMM_WORLD, {1, 1, length_}, on_gpu({.backward = {.store = {broken}}}));
+    const ComplexPlan<float> plan(MPI_COMM_WORLD, {1, 1, length_},
+                                  on_gpu({.backward = {.store = {broken}}}));
     ADD_FAILURE() << "it was accepted";
   } catch (const Error& error) {
     EXPECT_EQ(error.code(), ErrorCode::callback);

@@ -57,6 +57,7 @@
   X(cuIpcOpenEventHandle)        \
   X(cuModuleLoadData)            \
   X(cuModuleUnload)              \
+  X(cuModuleGetGlobal)           \
   X(cuModuleGetFunction)         \
   X(cuFuncGetAttribute)          \
   X(cuFuncSetAttribute)          \
