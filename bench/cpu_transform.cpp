@@ -16,6 +16,7 @@ constexpr const char* usage =
   --runs N            timed rounds (7)
   --fftw-wisdom FILE  keep FFTW's plans in FILE.double and FILE.single, for quick reruns
   --fftw-patient      plan with FFTW_PATIENT in place of FFTW_MEASURE
+  --fftw-estimate     plan with FFTW_ESTIMATE; measuring takes minutes for the case "line"
   --no-fftw           time only Weft
   --transport NAME    Weft's transport
   --report            print each plan's report, with the time of each stage
@@ -42,6 +43,8 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
       arguments.setup.options.transport = weft::parse<weft::Transport>(words[++i]);
     } else if (word == "--fftw-patient") {
       arguments.setup.fftw_effort = FFTW_PATIENT;
+    } else if (word == "--fftw-estimate") {
+      arguments.setup.fftw_effort = FFTW_ESTIMATE;
     } else if (word == "--no-fftw") {
       arguments.setup.peer = false;
     } else if (word == "--report") {
