@@ -23,12 +23,11 @@ Box Distribution::box(int rank, const Indices& extents) const {
     return result;
   }
   Index rest = rank / rank_stride;
-  for (auto split = splits.rbegin(); split != splits.rend(); ++split) {
-    const Index units = extents[split->axis] / split->unit;
-    const Index part = rest % split->parts;
-    result.lower[split->axis] = share_start(units, split->parts, part) * split->unit;
-    result.upper[split->axis] = share_start(units, split->parts, part + 1) * split->unit;
-    rest /= split->parts;
+  for (std::size_t place = splits.size(); place-- > 0;) {
+    const auto [axis, parts, unit] = splits[place];
+    result.lower[axis] = share_start(extents[axis] / unit, parts, rest % parts) * unit;
+    result.upper[axis] = share_start(extents[axis] / unit, parts, rest % parts + 1) * unit;
+    rest /= parts;
   }
   if (rest != 0 || rank % rank_stride != 0) result.lower[1] = result.upper[1] = extents[1];
   return result;
