@@ -22,7 +22,7 @@ function(weft_add_pytest name path)
   set(environment ${WEFT_TEST_ENVIRONMENT} MPIEXEC=${MPIEXEC_EXECUTABLE}
     TEST_BUILD_DIR=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_BINARY_DIR}/python
     # Open MPI's probes for networks, and its pause after a refusal, would take most of the time.
-    OMPI_MCA_pml=ob1 OMPI_MCA_btl=^openib,ofi,uct OMPI_MCA_odls_base_sigkill_timeout=0
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp,openib,ofi,uct OMPI_MCA_odls_base_sigkill_timeout=0
     OPENBLAS_NUM_THREADS=1)
   set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
   if(NOT Python_FOUND OR weft_pytest_missing)

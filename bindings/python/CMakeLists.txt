@@ -19,7 +19,7 @@ endforeach()
 file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
 
 if(SKBUILD)
-  # A wheel holds no symbolic links, and would get a copy of the library under each name.
+  # A wheel holds no symbolic links, so each name of the library is a copy. This saves one.
   set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION_MAJOR})
   set_property(TARGET weft_python PROPERTY INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
   install(TARGETS weft_python DESTINATION .)
