@@ -6,6 +6,7 @@
 #include <set>
 
 #include "comm/helpers.hpp"
+#include "geometry/fail.hpp"
 
 namespace weft::test {
 namespace {
@@ -57,7 +58,8 @@ TEST(Channel, ThrowsTheLowestRanksErrorEverywhere) {
       ADD_FAILURE() << "nothing was thrown";
     } catch (const Error& error) {
       EXPECT_EQ(error.code(), ErrorCode::io);
-      EXPECT_EQ(error.what(), (first == 0 ? "" : "rank " + number + ": ") + "no disk " + number);
+      EXPECT_EQ(error.what(),
+                first == 0 ? "no disk 0" : detail::concat("rank ", first, ": no disk ", first));
     }
   }
 }

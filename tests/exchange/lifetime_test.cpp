@@ -36,10 +36,11 @@ int next_of(SparseAlltoall& alltoall, int value) {
 
 TEST(Lifetime, ThousandsOfPlansLeakNoHandle) {
   for (int number = 0; number < 5000; ++number) {
-    Transpose(MPI_COMM_WORLD, transport_number(number));
+    const Transpose dropped(MPI_COMM_WORLD, transport_number(number));
     EXPECT_THROW(Transpose(MPI_COMM_WORLD, Transport::automatic, world_rank() + 1), Error);
   }
   std::vector<std::unique_ptr<Transpose>> alive;
+  alive.reserve(1000);
   for (int number = 0; number < 1000; ++number) {
     alive.push_back(std::make_unique<Transpose>(MPI_COMM_WORLD, transport_number(number)));
   }
@@ -114,6 +115,7 @@ TEST(Lifetime, PlansOutliveTheirCommunicatorAndMpi) {
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
   static std::vector<Transpose> survivors;
+  survivors.reserve(host_transports.size());
   for (const Transport transport : host_transports) survivors.emplace_back(comm, transport);
   static SparseAlltoall alltoall(comm, SparseAlgorithm::rsx);
   MPI_Comm_free(&comm);
