@@ -43,9 +43,7 @@ std::size_t l2_bytes() {
 
 bool kernels_accept(std::span<const Transform> transforms, const Box& box, Element element,
                     bool plain, const RunnerSettings& settings) {
-  // A dry run has no GPU whose cache it could count on.
-  const bool has_gpu = !driver_obstacle() && context_device() >= 0;
-  if (has_gpu && gains_by_planes(transforms, box, element, l2_bytes())) return true;
+  if (gains_by_planes(transforms, box, element, l2_bytes())) return true;
   // An axis that needs cuFFT costs three sweeps alone, so cuFFT had better do them all.
   const auto smooth = [](const Transform& transform) { return is_smooth(transform.length); };
   return !settings.named && !std::ranges::all_of(transforms, smooth) &&
