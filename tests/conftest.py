@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,3 +9,13 @@ pytest.register_assert_rewrite("harness", "command")
 @pytest.fixture(autouse=True)
 def work_in_an_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_sessionfinish(session: pytest.Session):
+    """After its report, a rank that failed ends the job: the others would wait for it for ever."""
+    yield
+    mpi = sys.modules.get("mpi4py.MPI")
+    if session.testsfailed and mpi is not None and mpi.COMM_WORLD.size > 1:
+        sys.stdout.flush()
+        mpi.COMM_WORLD.Abort(1)
