@@ -1,9 +1,19 @@
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("harness", "command")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    """Ranks that share pytest's default folder race to clean it up."""
+    if config.option.basetemp is None:
+        folder = tempfile.TemporaryDirectory(prefix="weft-tests-")
+        config.option.basetemp = folder.name
+        config.add_cleanup(folder.cleanup)
 
 
 @pytest.fixture(autouse=True)

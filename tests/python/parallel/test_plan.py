@@ -87,7 +87,6 @@ def test_tuning_and_reports(tmp_path):
     tuning = weft.Tuning("measure", path, timed_runs=1, transports=["alltoall"])
     plan = weft.Plan(comm, SHAPE, float, tuning=tuning, threads=1)
     plan.forward(plan.make_input(), time_stages=True)
-    # The folder goes when rank 0 leaves the test.
     assert comm.rank > 0 or json.loads(path.read_text())
     assert plan.report()["ranks"] == comm.size
     assert "7x6x10" in str(plan.report())
