@@ -69,6 +69,7 @@ struct RowSink {
 
 template <class T, int Radix>
 void butterflies_in_place(const Tile& given_tile, const Butterflies& given, Lookahead& ahead) {
+  Pace pace(ahead);
   const Tile tile = given_tile;
   const Butterflies level = given;
   for (Index group = 0; group < tile.groups; ++group) {
@@ -76,13 +77,13 @@ void butterflies_in_place(const Tile& given_tile, const Butterflies& given, Look
     const Cell* cell = level.cells;
     for (Index block = 0; block < level.blocks; ++block) {
       const Legs<T> plain{data + *cell++, level.leg_bytes};
-      look_ahead(ahead);
+      pace.step();
       dft<Radix, T>(plain, plain);
       const T* twiddles = static_cast<const T*>(level.twiddles);
       for (Index j = 1; j < level.per_block; ++j) {
         const Legs<T> legs{data + *cell++, level.leg_bytes};
         twiddles += 2 * (Radix - 1);
-        look_ahead(ahead);
+        pace.step();
         dft<Radix, T>(legs, TwiddledLegs<T>{legs, twiddles});
       }
     }
@@ -92,6 +93,7 @@ void butterflies_in_place(const Tile& given_tile, const Butterflies& given, Look
 template <class T, int Radix>
 void butterflies_from_rows(const Tile& given_tile, const Butterflies& given, Rows rows,
                            double scale, Lookahead& ahead) {
+  Pace pace(ahead);
   const Tile tile = given_tile;
   const Butterflies level = given;
   const T* twiddles = static_cast<const T*>(level.twiddles);
@@ -100,7 +102,7 @@ void butterflies_from_rows(const Tile& given_tile, const Butterflies& given, Row
     std::byte* first = tile.data + level.cells[j];
     for (Index group = 0; group < tile.groups; ++group, first += tile.group_bytes) {
       const Index offset = std::min(rows.offset + group * rows.group_stride, rows.last_offset);
-      look_ahead(ahead);
+      pace.step();
       dft<Radix, T>(RowSource<T>{rows.rows, offset},
                     ScaledLegs<T>{{{first, level.leg_bytes}, twiddles}, &factor});
     }
@@ -110,13 +112,14 @@ void butterflies_from_rows(const Tile& given_tile, const Butterflies& given, Row
 template <class T, int Radix>
 void butterflies_to_rows(const Tile& given_tile, const Butterflies& given, Rows rows,
                          Lookahead& ahead) {
+  Pace pace(ahead);
   const Tile tile = given_tile;
   const Butterflies level = given;
   for (Index block = 0; block < level.blocks; ++block, rows.rows += Radix) {
     std::byte* first = tile.data + level.cells[block];
     for (Index group = 0; group < tile.groups; ++group, first += tile.group_bytes) {
       const Index offset = std::min(rows.offset + group * rows.group_stride, rows.last_offset);
-      look_ahead(ahead);
+      pace.step();
       dft<Radix, T>(Legs<T>{first, 2 * vector_bytes<T>}, RowSink<T>{rows.rows, offset});
     }
   }

@@ -43,6 +43,7 @@ struct LineSink {
 template <class T>
 void join_lanes(const Tile& given_tile, const LaneJoin& given, std::byte* line, Index line_stride,
                 bool past_caches, Lookahead& ahead) {
+  Pace pace(ahead);
   const Tile tile = given_tile;
   const LaneJoin join = given;
   constexpr Index element_bytes = 2 * sizeof(T);
@@ -56,7 +57,7 @@ void join_lanes(const Tile& given_tile, const LaneJoin& given, std::byte* line, 
       const Index first = std::min(start, join.count - lanes<T>);
       const auto* twiddles =
           static_cast<const std::byte*>(join.twiddles) + first * 2 * vector_bytes<T>;
-      look_ahead(ahead);
+      pace.step();
       LaneSquare<T> square;
 #pragma GCC unroll 16
       for (int lane = 0; lane < lanes<T>; ++lane) {

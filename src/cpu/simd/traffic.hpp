@@ -66,8 +66,9 @@ HWY_INLINE void fetch_to_write(const std::byte* data) {
 #endif
 }
 
-HWY_NOINLINE inline void serve(Lookahead& ahead) {
-  for (; ahead.credit >= Lookahead::row_cost; ahead.credit -= Lookahead::row_cost) {
+/// Returns the credit that is left.
+HWY_NOINLINE inline int serve(Lookahead& ahead, int credit) {
+  for (; credit >= Lookahead::row_cost; credit -= Lookahead::row_cost) {
     Lookahead::List& list = ahead.input;
     if (list.next == list.end) list = std::exchange(ahead.output, {});
     if (list.next != list.end) {
@@ -83,12 +84,25 @@ HWY_NOINLINE inline void serve(Lookahead& ahead) {
     }
     if (ahead.backlog.next != ahead.backlog.end) write_row(ahead.backlog);
   }
+  return credit;
 }
 
-HWY_INLINE void look_ahead(Lookahead& ahead) {
-  ahead.credit += ahead.rate;
-  if (ahead.credit >= Lookahead::row_cost) serve(ahead);
-}
+/// Keeps a kernel's credit in a register, where no store through a vector can change it.
+class Pace {
+ public:
+  HWY_INLINE explicit Pace(Lookahead& ahead) : ahead_(ahead), credit_(ahead.credit) {}
+  HWY_INLINE ~Pace() { ahead_.credit = credit_; }
+
+  /// Once for each butterfly.
+  HWY_INLINE void step() {
+    credit_ += ahead_.rate;
+    if (credit_ >= Lookahead::row_cost) credit_ = serve(ahead_, credit_);
+  }
+
+ private:
+  Lookahead& ahead_;
+  int credit_;
+};
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
