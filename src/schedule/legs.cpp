@@ -41,6 +41,9 @@ class Plotter {
       const CheckedOperations middle = checked(problem_.middle->operations, Position::middle);
       operate(middle, middle_layout(problem_, journey_.itinerary, route_.rank));
       turned_ = true;
+      const Phase& far = phases_[phase_];
+      course_.visits.back().turns_in_place =
+          far.axes.size() == 1 && middle.batch == problem_.options.batch;
       direction_ = opposite(direction_);
       travel(true);
     }

@@ -42,6 +42,8 @@ struct Visit {
   std::optional<std::vector<Box>> parts;
   /// The memory order in which the data should arrive, if the visit cares.
   Indices order;
+  /// It is the middle of a convolution, and one stage that gives what it takes.
+  bool turns_in_place = false;
 };
 
 /// A stage that has its steps, but no memory yet. Without steps it copies.

@@ -45,6 +45,7 @@ class LinkMemory {
                     2 * (shared ? life.before_fence : life.last_read)};
     blocks[sent] = {0, 2 * life.first_write, middle + overlap};
     blocks[received] = {0, middle - overlap, 2 * life.last_read};
+    if (link.borrows) return;
     written_ = spots(link.outgoing, sent);
     read_ = spots(link.incoming, received);
     keep_own_parcels();
@@ -56,9 +57,10 @@ class LinkMemory {
     program.exchanges.resize(program.exchanges.size() + link_.exchanges,
                              {.element = link_.element});
     const std::span exchanges = std::span(program.exchanges).last(link_.exchanges);
+    count_traffic(program);
+    if (link_.borrows) return transfer;
     transfer.written = settle(link_.outgoing, written_, &Exchange::sends, exchanges, program);
     transfer.read = settle(link_.incoming, read_, &Exchange::receives, exchanges, program);
-    count_traffic(program);
     return transfer;
   }
 

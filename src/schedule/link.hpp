@@ -46,6 +46,8 @@ struct Link {
   /// it is read.
   bool bypass = false;
   Lifetime lifetime;
+  /// The caller finds its parcels a place in the memory of another link.
+  bool borrows = false;
 };
 
 /// A link with its memory.

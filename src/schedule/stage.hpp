@@ -90,7 +90,8 @@ struct Move {
 ///
 /// With steps, `sources` tile `box` and `destinations` tile the last step's box, cut along any
 /// axes. A load comes first and has the caller's array as its one source; a store comes last and
-/// has it as its one destination. Sources must not be written, unless they are also destinations.
+/// has it as its one destination. Operations of the middle may stand anywhere, also before or after
+/// a stage's only transform. Sources must not be written, unless they are also destinations.
 /// Where the two share memory, a set of whole lines (planes, with two transformed axes) is written
 /// only over itself, so it is enough to read a tile before writing it.
 ///

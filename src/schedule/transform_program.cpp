@@ -74,11 +74,24 @@ class Assembler {
                           [&](int index) { return exchanges_after(index); });
     std::vector<Link> links;
     links.reserve(writers.size());
-    for (const int index : writers) links.push_back(link_after(index));
+    for (const int index : writers) {
+      Link link = link_after(index);
+      if (returns_in_place(index)) {
+        // It keeps its fence and its place in the report, but takes no memory.
+        links.back().lifetime.last_read = link.lifetime.last_read;
+        links.back().lifetime.before_fence = link.lifetime.before_fence;
+        link.borrows = true;
+      }
+      links.push_back(std::move(link));
+    }
     std::vector<Transfer> transfers = lay_out(links, route_, program_);
     transfers_.resize(count_);
     for (std::size_t link = 0; link < links.size(); ++link) {
-      transfers_[writers[link]] = std::move(transfers[link]);
+      const int index = writers[link];
+      transfers_[index] = std::move(transfers[link]);
+      if (!links[link].borrows) continue;
+      transfers_[index].written = transfers_[index - 1].read;
+      transfers_[index].read = transfers_[index - 1].written;
     }
     for (int index = 0; index < count_; ++index) emit(index);
     program_.in_place_safe = in_place_ || is_in_place_safe();
@@ -88,6 +101,13 @@ class Assembler {
  private:
   bool exchanges_after(int index) const {
     return index >= 0 && index + 1 < count_ && legs_[index].visit != legs_[index + 1].visit;
+  }
+
+  /// Where no data travels as messages, the middle of a convolution writes over what it read.
+  bool returns_in_place(int index) const {
+    const int visit = legs_[index].visit;
+    return std::ssize(route_.direct) + 1 == route_.ranks && exchanges_after(index) &&
+           course_.visits[visit].turns_in_place && course_.visits[visit - 1].first_axis >= 0;
   }
 
   Lifetime lifetime_after(int index) const {

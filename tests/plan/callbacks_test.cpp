@@ -173,6 +173,9 @@ TEST(Convolutions, AnArrayOfFactorsLiesAsTheMiddleLayoutSays) {
   Convolution plan(MPI_COMM_WORLD, shape, ElementType::float64, Domain::spectral,
                    {ops::multiply(factors.data())}, on_test_device({.norm = Norm::ortho}));
   EXPECT_TRUE(plan.middle_layout().matches(factors.layout()));
+  EXPECT_TRUE(plan.report().grid.size() > 1 || world_size() == 1 ||
+              plan.workspace_bytes() <=
+                  RealPlan<double>(MPI_COMM_WORLD, shape, on_test_device()).workspace_bytes());
   auto field = plan.make_input_of<double>();
   auto result = plan.make_output_of<double>();
   set(field, wave(shape, {1, 2, 3}));
