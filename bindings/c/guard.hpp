@@ -28,10 +28,12 @@ weft_status guard(Work&& work) noexcept {
 void read_together(MPI_Comm comm, const std::function<void()>& read);
 
 [[noreturn]] void refuse(const std::string& message);
+/// Says what is wrong with the argument `name`.
+[[noreturn]] void refuse(const char* name, const std::string& fault);
 
 template <class T>
 T& required(T* pointer, const char* name) {
-  if (pointer == nullptr) refuse(std::string(name) + " is null");
+  if (pointer == nullptr) refuse(name, "is null");
   return *pointer;
 }
 
@@ -58,8 +60,8 @@ inline constexpr std::size_t first_size<weft_outbox> = offsetof(weft_outbox, fau
 template <class Sized>
 void check_size(const Sized& given, const char* name) {
   if (given.size >= first_size<Sized> && given.size <= sizeof given) return;
-  refuse(std::string(name) + " has the size " + std::to_string(given.size) +
-         ": it was not initialised, or comes from a later version of Weft");
+  refuse(name, "has the size " + std::to_string(given.size) +
+                   ": it was not initialised, or comes from a later version of Weft");
 }
 
 /// A structure of the caller's version as one of this version, in which it may have more fields.

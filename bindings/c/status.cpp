@@ -68,6 +68,8 @@ void read_together(MPI_Comm comm, const std::function<void()>& read) {
 
 void refuse(const std::string& message) { throw Error(ErrorCode::invalid_argument, message); }
 
+void refuse(const char* name, const std::string& fault) { refuse(name + (" " + fault)); }
+
 void return_text(const char** text, std::string value) {
   required(text, "text");
   last_text = std::move(value);

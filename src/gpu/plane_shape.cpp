@@ -13,7 +13,7 @@ int axis_of(const Section& section) { return section.transforms.front().axis; }
 Walk walk_by_planes(const Section& section, int other_axis, std::vector<int> axes) {
   Indices extents = section.source.box.extents();
   extents[axis_of(section)] = 1;
-  std::ranges::stable_partition(axes, [&](int axis) { return axis == other_axis; });
+  std::stable_partition(axes.begin(), axes.end(), [&](int axis) { return axis == other_axis; });
   return make_walk(extents, axes);
 }
 

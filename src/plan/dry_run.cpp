@@ -3,6 +3,7 @@
 
 #include "geometry/environment.hpp"
 #include "plan/outline.hpp"
+#include "schedule/description.hpp"
 #include "schedule/grid.hpp"
 #include "schedule/long_axis.hpp"
 #include "schedule/transform_schedule.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/job.hpp"
+#include "schedule/description.hpp"
 #include "schedule/legs.hpp"
 
 namespace weft::detail {

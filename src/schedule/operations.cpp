@@ -5,17 +5,10 @@
 #include <numbers>
 
 #include "geometry/fail.hpp"
+#include "schedule/description.hpp"
 
 namespace weft::detail {
 namespace {
-
-const char* operation_name(const Operation& operation) {
-  constexpr std::array names{"callback",          "convert",       "scale",
-                             "multiply",          "multiply_axis", "centre",
-                             "squared_magnitude", "sum_batch"};
-  static_assert(names.size() == std::variant_size_v<Operation>);
-  return names[operation.index()];
-}
 
 /// exp(2πi j·floor(n/2)/n), which moves frequency 0 to index n/2; `sign` -1 undoes it.
 MultiplyAxis centring_factors(int number, const Axis& axis, int sign) {
@@ -204,22 +197,6 @@ Elementwise elementwise_of(const CheckedOperations& checked, const Layout& layou
     if (multiply != nullptr && multiply->strides.empty()) multiply->strides = layout.strides;
   }
   return step;
-}
-
-std::string describe(const std::vector<Operation>& operations) {
-  std::string text;
-  for (const Operation& operation : operations) {
-    text += concat(text.empty() ? "" : ", ", operation_name(operation));
-    if (const auto* sum = std::get_if<SumBatch>(&operation)) text += concat(" of ", sum->group);
-    if (const auto* convert = std::get_if<Convert>(&operation)) text += concat(" ", convert->from);
-    const auto* callback = std::get_if<Callback>(&operation);
-    if (callback == nullptr) continue;
-    if (callback->input_fields != 0) {
-      text += concat(" from ", callback->input_fields, " fields to ", callback->output_fields);
-    }
-    if (callback->line_axis) text += concat(" along axis ", *callback->line_axis);
-  }
-  return text;
 }
 
 }  // namespace weft::detail

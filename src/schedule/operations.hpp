@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "schedule/problem.hpp"
@@ -36,8 +34,5 @@ CheckedOperations check_operations(const Problem& problem, const std::vector<Ope
 /// The step for a rank whose data there lies as `layout` does, in the internal box `box`.
 Elementwise elementwise_of(const CheckedOperations& checked, const Layout& layout, const Box& box,
                            const Indices& origin);
-
-/// The names of the operations, with what changes the schedule.
-std::string describe(const std::vector<Operation>& operations);
 
 }  // namespace weft::detail

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "schedule/stage.hpp"
@@ -53,9 +52,6 @@ struct Problem {
 /// Refuses what no rank count could do. `cartesian` is the communicator's grid, if any.
 Problem make_problem(const Indices& shape, ElementType type, const Options& options,
                      const std::optional<Middle>& middle, const Indices& cartesian);
-
-/// All that the ranks must agree on, as "name: value; name: value".
-std::string describe(const Problem& problem);
 
 /// The step along one axis, unscaled.
 Transform transform_of(const Problem& problem, int axis, Direction direction);

@@ -85,7 +85,7 @@ void add_gathered_section(Sequence& sequence, const Section& section, MakeLineRu
   box.upper[axis] = box.lower[axis] + recipe.size;
   // With the axis fastest, the lines are one batch, and a library is at its best.
   std::vector<int> axes = section.source.fastest_first();
-  std::ranges::stable_partition(axes, [&](int other) { return other == axis; });
+  std::stable_partition(axes.begin(), axes.end(), [&](int other) { return other == axis; });
   const End lines = sequence.reserve(box, complex_type(section.precision), axes);
   sequence.add(make_kernel_runner(enter_blueprint(section, lines)));
   if (recipe.size > 1) {
