@@ -15,4 +15,7 @@ if(CUDAToolkit_FOUND)
   add_subdirectory(gpu)
 endif()
 
+add_executable(bench_tuning tuning.cpp)
+target_link_libraries(bench_tuning PRIVATE weft::weft)
+
 add_subdirectory(exchange)

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "race.hpp"
+#include "../race.hpp"
 #include "weft/plan.hpp"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <deque>
 #include <numbers>
 
-#include "race.hpp"
+#include "../race.hpp"
 #include "weft/plan.hpp"
 
 namespace {

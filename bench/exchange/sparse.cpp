@@ -8,7 +8,7 @@
 #include <deque>
 #include <numeric>
 
-#include "race.hpp"
+#include "../race.hpp"
 
 namespace {
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <deque>
 
-#include "race.hpp"
+#include "../race.hpp"
 #include "weft/redistribution.hpp"
 
 namespace {
