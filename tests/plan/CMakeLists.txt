@@ -6,3 +6,12 @@ add_test(NAME plan.nodes COMMAND
   ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 6 $<TARGET_FILE:test_plan> --gtest_filter=Random.*)
 set_tests_properties(plan.nodes PROPERTIES
   ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_RANKS_PER_NODE=2" TIMEOUT 600)
+
+# The same problems with FFTW doing the local transforms.
+find_library(WEFT_TEST_FFTW fftw3f)
+if(WEFT_TEST_FFTW)
+  add_test(NAME plan.fftw COMMAND
+    ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:test_plan> --gtest_filter=Random.*)
+  set_tests_properties(plan.fftw PROPERTIES
+    ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_ENGINE=fftw" TIMEOUT 600)
+endif()
