@@ -91,6 +91,43 @@ TEST_F(SavedTuning, ComesBackWithoutTimingForTheSameProblemAndEffort) {
   EXPECT_TRUE(mentions(tuned(Effort::patient).text(), "from saved tuning"));
 }
 
+TEST_F(SavedTuning, ServesTransposesAndHalosToo) {
+  const Indices shape{13, 14};
+  const ExchangeOptions options{.tuning = {.effort = Effort::patient,
+                                           .wisdom = path,
+                                           .warmup_runs = 0,
+                                           .timed_runs = 1,
+                                           .kernels = false}};
+  const auto ramp = [](const Indices& at, Index) {
+    return static_cast<double>((at[0] + 13) % 13 * 14 + at[1]);
+  };
+  const auto on = [&](int axis) { return pencil(shape, {world_size()}, axis, world_rank()); };
+  for (const char* origin : {"tuned over", "from saved tuning"}) {
+    TypedRedistribution<double> transpose(MPI_COMM_WORLD, Box::of_shape(shape), on(0), on(1),
+                                          options);
+    TypedHalo<double> halo(MPI_COMM_WORLD, Box::of_shape(shape), on(1), {{2, 0}, {0}}, options);
+    EXPECT_TRUE(mentions(transpose.report().text(), origin));
+    EXPECT_TRUE(mentions(halo.report().text(), origin));
+    auto columns = transpose.make_input();
+    auto rows = halo.make_array();
+    set(columns, ramp);
+    transpose.forward(columns, halo.interior(rows));
+    halo.fill(rows);
+    EXPECT_EQ(deviation(rows, ramp), 0);
+  }
+}
+
+TEST_F(SavedTuning, AFileOfVersionOneLoads) {
+  store(R"({"format": "weft-tuning", "version": 1, "plans": {"key": {"effort": "patient",
+      "grid": [2, 3], "engine": "fftw", "kernel_variant": 1, "transport": "pipelined",
+      "network_transport": "pipelined", "pipeline_depth": 4}}})");
+  const detail::SavedChoices saved = detail::read_saved_choices(path, "key").value();
+  EXPECT_EQ(saved.grid, (Indices{2, 3}));
+  EXPECT_EQ(saved.engine, Engine::fftw);
+  EXPECT_EQ(saved.transport, Transport::pipelined);
+  EXPECT_EQ(saved.pipeline_depth, 4);
+}
+
 TEST_F(SavedTuning, SurvivesAnEditor) {
   tuned(Effort::measure);
   std::string edited = "\xEF\xBB\xBF{\"version\": 1, \"comment\": \"mine\",";
