@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "cpu/lane_method.hpp"
 #include "cpu/radices.hpp"
 
@@ -8,13 +6,6 @@ namespace {
 
 /// Whether a group of this length fits a cache. Bluestein's algorithm takes four times the room.
 bool fits_lanes(Index length) { return length <= (is_smooth(length) ? 1 << 14 : 1 << 12); }
-
-/// The largest factor up to the square root.
-Index balanced_factor(Index length) {
-  auto factor = static_cast<Index>(std::sqrt(length));
-  while (length % factor != 0) --factor;
-  return factor;
-}
 
 }  // namespace
 

@@ -38,13 +38,6 @@ Factors cheapest(Index length, const Kernels& kernels) {
 
 }  // namespace
 
-bool is_smooth(Index length) {
-  for (const int prime : {2, 3, 5, 7, 11, 13}) {
-    while (length % prime == 0) length /= prime;
-  }
-  return length == 1;
-}
-
 std::vector<int> choose_radices(Index length, const Kernels& kernels) {
   std::vector<int> radices = cheapest(length, kernels).radices;
   // The two ends can work straight on memory, and the last level has no twiddles to apply.

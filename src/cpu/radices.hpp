@@ -3,11 +3,9 @@
 #include <vector>
 
 #include "cpu/kernels.hpp"
+#include "geometry/factors.hpp"
 
 namespace weft::detail::cpu {
-
-/// Whether `length` is a product of radices.
-bool is_smooth(Index length);
 
 /// The cheapest radices for a smooth length, from the first level to the last.
 std::vector<int> choose_radices(Index length, const Kernels& kernels);

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "geometry/environment.hpp"
+#include "geometry/hash.hpp"
 
 namespace weft::detail {
 namespace {
@@ -17,12 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t largest_entry = 64 << 20;
 
-/// FNV-1a.
-std::string checksum(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-  return std::to_string(hash);
-}
+std::string checksum(std::string_view text) { return std::to_string(stable_hash(text)); }
 
 std::optional<fs::path> entry_path(const std::string& key) {
   const std::string name = checksum(key) + ".kernel";

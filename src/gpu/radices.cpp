@@ -51,13 +51,6 @@ struct FactoringSearch {
 
 }  // namespace
 
-bool is_smooth(Index length) {
-  for (Index factor = 2; factor <= largest_prime_radix; ++factor) {
-    while (length % factor == 0) length /= factor;
-  }
-  return length == 1;
-}
-
 std::optional<Factoring> choose_factoring(Index length, Index values, Index wanted_threads) {
   if (length == 1) return Factoring{{1}};
   if (!is_smooth(length)) return std::nullopt;

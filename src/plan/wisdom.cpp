@@ -5,17 +5,14 @@
 #include <sstream>
 
 #include "geometry/fail.hpp"
+#include "geometry/hash.hpp"
 #include "plan/wisdom_file.hpp"
 
 namespace weft::detail {
 namespace {
 
-/// FNV-1a, which unlike `std::hash` is the same in every build, cut so that ranks can add theirs.
-Index stable_hash(const std::string& text) {
-  std::uint64_t hash = 14695981039346656037ULL;
-  for (const unsigned char letter : text) hash = (hash ^ letter) * 1099511628211ULL;
-  return static_cast<Index>(hash >> 28);
-}
+/// Short enough that all ranks can add theirs.
+Index summable_hash(const std::string& text) { return static_cast<Index>(stable_hash(text) >> 28); }
 
 std::string entry_text(const SavedChoices& saved) {
   return concat(saved.engine, " ", saved.transport, " ", saved.network, " ", saved.pipeline_depth,
@@ -56,9 +53,9 @@ Wisdom::Wisdom(const Site& site, const Settings& settings, const Recipe& recipe,
                       .device = site.device.device,
                       .accepts = [](auto...) { return false; }};
     const Program first = recipe.build(alone).front();
-    ranks = stable_hash(concat(channel.rank(), " ", first.source.layout, first.target.layout, " ",
-                               site.threads, " ", channel.node_ranks().size(), " ",
-                               hardware_name(site.device)));
+    ranks = summable_hash(concat(channel.rank(), " ", first.source.layout, first.target.layout, " ",
+                                 site.threads, " ", channel.node_ranks().size(), " ",
+                                 hardware_name(site.device)));
   });
   channel.sum({&ranks, 1});
   key_ = concat(recipe.describe(), "; ", describe(settings), "; ranks: ", channel.size(),

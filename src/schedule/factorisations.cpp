@@ -5,6 +5,18 @@
 namespace weft::detail {
 namespace {
 
+/// Ascending.
+std::vector<Index> divisors_of(Index value) {
+  std::vector<Index> divisors;
+  for (Index small = 1; small * small <= value; ++small) {
+    if (value % small != 0) continue;
+    divisors.push_back(small);
+    if (small * small != value) divisors.push_back(value / small);
+  }
+  std::sort(divisors.begin(), divisors.end());
+  return divisors;
+}
+
 /// Ordered products of `count` factors above 1, the squarer first.
 std::vector<Indices> products_of(Index value, int count) {
   if (count == 1) return {{value}};
@@ -23,17 +35,6 @@ std::vector<Indices> products_of(Index value, int count) {
 }
 
 }  // namespace
-
-std::vector<Index> divisors_of(Index value) {
-  std::vector<Index> divisors;
-  for (Index small = 1; small * small <= value; ++small) {
-    if (value % small != 0) continue;
-    divisors.push_back(small);
-    if (small * small != value) divisors.push_back(value / small);
-  }
-  std::sort(divisors.begin(), divisors.end());
-  return divisors;
-}
 
 std::vector<Indices> factorisations(Index ranks, int places, int most) {
   std::vector<Indices> result;

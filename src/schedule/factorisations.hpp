@@ -6,9 +6,6 @@
 
 namespace weft::detail {
 
-/// The divisors of `value`, ascending.
-std::vector<Index> divisors_of(Index value);
-
 /// Ways to write `ranks` as a product with one factor for each of `places`. Those with fewer
 /// factors above 1 come first, then those that have them earlier, then the squarer ones. There are
 /// at most `most` such factors, and three or more only in neighbouring places.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "geometry/factors.hpp"
 #include "schedule/adapter.hpp"
-#include "schedule/factorisations.hpp"
 
 namespace weft::detail {
 namespace {
@@ -72,8 +72,7 @@ std::optional<LongAxis> find_long_axis(const Problem& problem, const Itinerary& 
   const Index batch = problem.options.batch;
   const int confined = problem.options.middle_ranks;
   const int workers = confined > 0 ? std::min(confined, ranks) : ranks;
-  const std::vector<Index> divisors = divisors_of(axis.length);
-  const Index rows = divisors[(divisors.size() - 1) / 2];
+  const Index rows = balanced_factor(axis.length);
   // Real data is shared as complex data, which doubles the work.
   const double share = Distribution{{{1, workers}}}.largest({batch, rows, axis.length / rows});
   if ((halved ? 2.5 : 1.5) * share >

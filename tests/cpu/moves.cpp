@@ -1,8 +1,6 @@
 #include <gtest/gtest.h>
 
-#include <cstring>
-
-#include "cpu/rig.hpp"
+#include "cpu/move_checks.hpp"
 
 namespace weft::test {
 namespace {
@@ -24,23 +22,7 @@ TEST(Moves, CopyAnyElementBetweenAnyOrders) {
       stage.moves.push_back(
           {rig.scattered(box, stage.element), rig.scattered(shifted(box, 5), stage.element)});
     }
-    for (const detail::Move& move : stage.moves) {
-      for_each_point(move.from.box, [&](const Indices& point) {
-        std::byte* element = rig.at(move.from, point, stage.element);
-        for (std::size_t i = 0; i < stage.element.bytes; ++i)
-          element[i] = std::byte(rig.below(255));
-      });
-    }
-    rig.run(stage);
-    Index wrong = 0;
-    for (detail::Move& move : stage.moves) {
-      move.to.box = move.from.box;
-      for_each_point(move.from.box, [&](const Indices& point) {
-        wrong += std::memcmp(rig.at(move.from, point, stage.element),
-                             rig.at(move.to, point, stage.element), stage.element.bytes) != 0;
-      });
-    }
-    EXPECT_EQ(wrong, 0) << "seed " << seed;
+    EXPECT_EQ(count_miscopied(rig, stage), 0) << "seed " << seed;
   }
 }
 
@@ -62,21 +44,7 @@ TEST(Moves, AddToOverlappingDestinations) {
   for (int type = 0; type < 4; ++type) {
     Rig rig(type);
     rig.settings.threads = 3;
-    Stage stage{.element = static_cast<ElementType>(type), .add = true};
-    const bool complex = is_complex(stage.element.type);
-    const Box box = Box::of_shape({2, 90, 110});
-    const Piece total = rig.scattered(box, stage.element);
-    Field expected = random_field(box.extents(), complex, 0);
-    rig.write({total}, box, stage.element, expected);
-    for (int term = 1; term <= 3; ++term) {
-      const Field field = random_field(box.extents(), complex, term);
-      stage.moves.push_back({rig.scattered(box, stage.element), total});
-      rig.write({stage.moves.back().from}, box, stage.element, field);
-      for (std::size_t i = 0; i < field.values.size(); ++i) expected.values[i] += field.values[i];
-    }
-    rig.run(stage);
-    EXPECT_LE(relative_error(rig.read({total}, box, stage.element), expected),
-              error_bound(stage.element.type, 1));
+    check_overlapping_sums(rig, Box::of_shape({2, 90, 110}), static_cast<ElementType>(type));
   }
 }
 

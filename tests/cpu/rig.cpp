@@ -9,8 +9,8 @@
 #include <set>
 
 #include "cpu/kernels.hpp"
-#include "cpu/radices.hpp"
 #include "cpu/reals.hpp"
+#include "geometry/factors.hpp"
 #include "weft/memory.hpp"
 
 namespace weft::test {
@@ -225,7 +225,7 @@ double relative_error(const Field& found, const Field& expected) {
 
 double error_bound(ElementType type, Index length) {
   const double bound = real_type(type) == ElementType::float32 ? 5e-7 : 1e-15;
-  return detail::cpu::is_smooth(length) ? bound : 2 * bound;
+  return detail::is_smooth(length) ? bound : 2 * bound;
 }
 
 }  // namespace weft::test
