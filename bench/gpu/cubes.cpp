@@ -4,11 +4,17 @@
 #include <cmath>
 #include <cstdio>
 
+#include "../record.hpp"
 #include "kernels.hpp"
 #include "peer.hpp"
 
 namespace bench {
 namespace {
+
+template <class Real>
+std::string case_name(Index n, const std::string& kind) {
+  return std::to_string(n) + "^3 " + kind + (sizeof(Real) == 4 ? " single" : " double");
+}
 
 /// Prints one row, and gives cuFFT's time over Weft's.
 template <class Real>
@@ -43,6 +49,8 @@ double run_transform(Index n, bool real) {
   std::printf("%5ld %-8s %-7s %8.3f %8.3f %8.3f %7.2f %7.2f %8.1f %10.1e", n,
               real ? "real" : "complex", single ? "single" : "double", times[0], times[1], times[2],
               times[2] / times[0], times[1] / times[2], planning.count(), difference);
+  record("gpu", case_name<Real>(n, real ? "real" : "complex"),
+         {{"Weft", times[2]}, {"cuFFT", times[1]}, {"copy", times[0]}}, difference);
 
   // The cuFFT engine keeps room for a copy of the array.
   if (weft::memory_info().free > 2 * out_reals * sizeof(Real)) {
@@ -101,11 +109,13 @@ void run_convolution(Index n) {
     plan.execute(static_cast<void*>(input.data()), static_cast<void*>(output.data()));
   };
   const std::vector<double> times = time_jobs({separate, fused});
+  const double difference = checked_difference<float>(output.data(), expected.data(), reals);
+  record("gpu-extras", case_name<float>(n, "complex") + " convolution",
+         {{"Weft", times[1]}, {"cuFFT, a kernel, and cuFFT", times[0]}}, difference);
   std::printf(
       "Convolution, %ld cubed complex single: cuFFT and a kernel %.3f ms, Weft %.3f ms, "
       "speed %.2f, difference %.1e\n",
-      n, times[0], times[1], times[0] / times[1],
-      checked_difference<float>(output.data(), expected.data(), reals));
+      n, times[0], times[1], times[0] / times[1], difference);
 }
 
 void run_cosine(Index n) {
@@ -124,11 +134,15 @@ void run_cosine(Index n) {
                                                  [&] { cosine.forward(input, modes); }});
     const auto back = cosine.make_input();
     cosine.backward(modes, back);
+    const double difference = checked_difference<Real>(back.data(), input.data(), n * n * n);
+    record("gpu-extras", case_name<Real>(n, "DCT-II"),
+           {{"Weft", times[2]}, {"cuFFT's real FFT", times[0]}, {"Weft's real FFT", times[1]}},
+           difference);
     std::printf(
         "DCT-II, %ld cubed %s: %.3f ms, which is %.2f of Weft's real FFT and %.2f of "
         "cuFFT's; round trip %.1e\n",
         n, sizeof(Real) == 4 ? "single" : "double", times[2], times[2] / times[1],
-        times[2] / times[0], checked_difference<Real>(back.data(), input.data(), n * n * n));
+        times[2] / times[0], difference);
   };
   compare(0.0F);
   compare(0.0);
