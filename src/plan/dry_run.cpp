@@ -39,7 +39,9 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
   const int threads = std::max(settings.threads, 1);
   const Route route = make_route(machine.rank, ranks, node, choices, threads);
 
-  Report report = outline(transform_programs(problem, journey, route), choices, per_node >= ranks);
+  const std::vector<Program> programs = transform_programs(problem, journey, route);
+  Report report = summary(programs, choices, per_node >= ranks);
+  for (const Program& program : programs) report.programs.push_back(outline(program));
   report.problem = describe(problem);
   report.rank = machine.rank;
   report.ranks = ranks;

@@ -169,12 +169,14 @@ void Executor::take(const Action& action) {
   advance_messages();
 }
 
-void Executor::annotate(std::vector<ProgramReport>& reports) const {
+std::vector<ProgramReport> Executor::outlines() const {
+  std::vector<ProgramReport> reports(programs_.size());
   for (std::size_t number = 0; number < programs_.size(); ++number) {
     const Workers& workers = workers_[number];
     reports[number] =
         outline(programs_[number], workers.runners, workers.messengers, workers.milliseconds);
   }
+  return reports;
 }
 
 }  // namespace weft::detail

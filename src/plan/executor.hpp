@@ -28,8 +28,8 @@ class Executor {
   void start(int program, const Addresses& arrays, bool timed);
   void finish();
 
-  /// Adds what the runners and messengers know to the outline of each program.
-  void annotate(std::vector<ProgramReport>& reports) const;
+  /// The report of each program, with what its runners and messengers know.
+  std::vector<ProgramReport> outlines() const;
 
  private:
   struct Workers {

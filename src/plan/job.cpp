@@ -151,13 +151,13 @@ void Job::execute(int program, const Buffer& source, const Buffer& target, const
 
 Report Job::report() const {
   const Channel& channel = *site_.channel;
-  Report report = outline(executor_->programs(), executor_->choices(), channel.single_node());
+  Report report = summary(executor_->programs(), executor_->choices(), channel.single_node());
   report.problem = recipe_->describe();
   report.rank = channel.rank();
   report.ranks = channel.size();
   report.threads = site_.threads;
   report.scratch_bytes = executor_->scratch_bytes();
-  executor_->annotate(report.programs);
+  report.programs = executor_->outlines();
   for (const auto& notes : {notes_, route_notes_, recipe_->notes()}) {
     report.notes.insert(report.notes.end(), notes.begin(), notes.end());
   }

@@ -96,7 +96,7 @@ ProgramReport outline(const Program& program, std::span<const std::unique_ptr<Ru
   return report;
 }
 
-Report outline(const std::vector<Program>& programs, const Choices& choices, bool single_node) {
+Report summary(const std::vector<Program>& programs, const Choices& choices, bool single_node) {
   const TransportEntry& transport = *choices.transport;
   Report report{
       .grid = choices.grid,
@@ -110,7 +110,6 @@ Report outline(const std::vector<Program>& programs, const Choices& choices, boo
       .kernel_variant = choices.kernel_variant,
       .workspace_bytes = workspace_bytes(programs)};
   for (const Program& program : programs) {
-    report.programs.push_back(outline(program));
     std::map<int, std::pair<Index, Index>> groups;
     for (const Action& action : program.actions) {
       if (action.type != Action::Type::run) continue;

@@ -18,7 +18,7 @@ ProgramReport outline(const Program& program, std::span<const std::unique_ptr<Ru
                       std::span<const std::unique_ptr<Messenger>> messengers = {},
                       std::span<const double> milliseconds = {});
 
-/// What the programs and the choices alone tell of a plan.
-Report outline(const std::vector<Program>& programs, const Choices& choices, bool single_node);
+/// What the programs and the choices alone tell of a plan, without the report of each program.
+Report summary(const std::vector<Program>& programs, const Choices& choices, bool single_node);
 
 }  // namespace weft::detail
