@@ -99,7 +99,9 @@ std::optional<Choices> Wisdom::recall(const Choices& guess) {
     if (engine->name == saved.engine) choices.engine = engine;
   }
   for (const auto* entry : allowed_transports(settings_, device, arena_, site_.channel->size())) {
-    if (entry->name != saved.transport || entry->network != saved.network) continue;
+    // The saved network only decides between entries of one name.
+    if (entry->name != saved.transport) continue;
+    if (choices.transport != nullptr && entry->network != saved.network) continue;
     choices.transport = entry;
     choices.pipeline_depth = entry->pipelined ? saved.pipeline_depth : 1;
   }
