@@ -53,3 +53,6 @@ compile() {
   say "Building in $build"
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" >&2
 }
+
+# The MPI launcher that the build found.
+launcher() { sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build/CMakeCache.txt"; }

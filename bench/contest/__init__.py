@@ -1,0 +1,1 @@
+"""Weft beside its peers. ./benchmark runs this package, and docs/performance.md explains it."""

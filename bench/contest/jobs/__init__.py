@@ -1,0 +1,1 @@
+"""What is timed. Each job runs on all ranks and returns one row of results."""

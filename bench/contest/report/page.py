@@ -1,0 +1,55 @@
+"""Rewrites what stands between the markers <!-- NAME --> and <!-- end --> of a page."""
+
+import re
+import textwrap
+from pathlib import Path
+
+from ..results import Machine
+from .markdown import in_order, table
+from .tables import TABLES, notes
+from .targets import targets
+
+PLOTTED = ("ranks", "threads", "gpu")
+
+
+def _machines(machines: dict[str, Machine]) -> str:
+    rows = [
+        [
+            name,
+            "; ".join(machine.hardware.values()),
+            ", ".join(" ".join(pair) for pair in sorted(machine.software.items())),
+        ]
+        for name, machine in machines.items()
+    ]
+    return table(["Machine", "Hardware", "Software"], rows)
+
+
+def _suite(name: str, machines: dict[str, Machine], folder: Path) -> str:
+    parts = []
+    for label, machine in machines.items():
+        if not (suite := in_order(machine.suites.get(name, {}))):
+            continue
+        parts += [f"On {label}:", TABLES[name](suite), textwrap.fill(notes(suite), 100)]
+        if name in PLOTTED:
+            # Only here, so that a machine without matplotlib can still measure.
+            from .plots import draw
+
+            plot = f"plots/{label}-{name}.svg"
+            draw(suite, folder / plot)
+            parts.append(f"![The time of each case in copies, on {label}]({plot})")
+    return "\n\n".join(filter(None, parts))
+
+
+def write_page(path: Path, machines: dict[str, Machine]) -> None:
+    """A suite that no machine has run keeps its text."""
+    summaries = {"machines": _machines, "targets": targets}
+
+    def block(found: re.Match[str]) -> str:
+        name = found[1]
+        text = (
+            summaries[name](machines) if name in summaries else _suite(name, machines, path.parent)
+        )
+        return f"<!-- {name} -->\n{text}\n<!-- end -->" if text else found[0]
+
+    markers = re.compile(r"<!-- ([\w-]+) -->\n.*?<!-- end -->", re.DOTALL)
+    path.write_text(markers.sub(block, path.read_text()))

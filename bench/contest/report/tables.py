@@ -1,0 +1,89 @@
+"""The table of one suite on one machine."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from ..results import Row, Suite
+from .markdown import MISSING, copies, mean_speed, number, pretty, ratio, table
+
+
+def peers_of(suite: Suite) -> list[str]:
+    return list(dict.fromkeys(peer for row in suite.values() for peer in row.peers))
+
+
+def _columns(suite: Suite, means: bool = True) -> str:
+    """A column for each peer."""
+    peers = peers_of(suite)
+    rows = [
+        [pretty(case), number(row.ms.get("Weft")), number(copies(row))]
+        + [ratio(row.speed(peer)) for peer in peers]
+        for case, row in suite.items()
+    ]
+    if means:
+        rows.append(["geometric mean", "", ""])
+        for mean, count in (mean_speed(suite, peer) for peer in peers):
+            rows[-1].append(ratio(mean) + (f" of {count}" if 0 < count < len(suite) else ""))
+    return table(["Case", "Weft, ms", "Copies", *peers], rows)
+
+
+def with_threaded_peers(suite: Suite) -> Suite:
+    """Gives each case that ran as ranks the peers of the same case as threads."""
+    return {
+        case: Row(suite.get(case.replace("as ranks", "as threads"), row).ms | row.ms)
+        for case, row in suite.items()
+    } | {case: row for case, row in suite.items() if "Weft" not in row.ms}
+
+
+def _pairs(suite: Suite) -> str:
+    """A row for each peer."""
+    rows = [
+        [pretty(case), number(row.ms.get("Weft")), peer, ratio(row.speed(peer))]
+        for case, row in suite.items()
+        for peer in row.peers
+    ]
+    return table(["Case", "Weft, ms", "Against", "Ratio"], rows)
+
+
+def growth(row: Row) -> dict[str, float]:
+    """The factors from the smaller size of a scaling case to the larger."""
+    times = {name: row.ms[f"{name} x10"] / row.ms[name] for name in ("Weft", "copy")}
+    return times | {name: large / small for name, (small, large) in row.memory.items() if small}
+
+
+def scaled(suite: Suite) -> Suite:
+    return {case: row for case, row in suite.items() if {"Weft", "Weft x10"} <= row.ms.keys()}
+
+
+def _scaling(suite: Suite) -> str:
+    rows = [
+        [pretty(case), number(row.ms["Weft"]), number(row.memory["peak"][0] / 2**20)]
+        + [number(growth(row).get(name)) for name in ("Weft", "copy", "peak", "workspace")]
+        for case, row in scaled(suite).items()
+    ]
+    factors = ["Time", "A copy's time", "Peak memory", "Workspace"]
+    return table(["Smaller case", "ms", "Peak MiB", *factors], rows)
+
+
+def _tuning(suite: Suite) -> str:
+    names = ["Weft", "patient", "planning", "planning from saved tuning"]
+    rows = [[pretty(case), *(number(row.ms.get(n)) for n in names)] for case, row in suite.items()]
+    return table(["Case", "`estimate`", "`patient`", "Planning", "From saved tuning"], rows)
+
+
+TABLES: dict[str, Callable[[Suite], str]] = {
+    "ranks": _columns,
+    "threads": _columns,
+    "cores": lambda suite: _columns(with_threaded_peers(suite), means=False),
+    "scaling": _scaling,
+    "extras": _pairs,
+    "tuning": _tuning,
+    "gpu": _columns,
+    "gpu-extras": _pairs,
+}
+
+
+def notes(suite: Suite) -> str:
+    """Why each time is missing."""
+    reasons = Counter(item for row in suite.values() for item in row.not_run.items())
+    listed = [f"{name} in {n} ({reason})" for (name, reason), n in reasons.items()]
+    return f"Cases not run ({MISSING}): {'; '.join(listed)}." if listed else ""

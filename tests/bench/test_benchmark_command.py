@@ -1,0 +1,64 @@
+"""The benchmark command on a tiny shape. Nothing here depends on a time."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from contest import results
+from contest.cases import DISTRIBUTED_PEERS
+from contest.launch import ROOT
+from contest.results import Suite
+
+CASE = "10x8x7 real double"
+
+
+def benchmark(folder: Path, *words: str, **variables: str) -> tuple[int, dict[str, Suite]]:
+    places = ["--results", folder, "--cache", folder, "--build", os.environ["TEST_BUILD_DIR"]]
+    tiny = ["--shape", "10x8x7", "--cases", "real double$", "--rounds", "1", "--machine", "box"]
+    status = subprocess.call(
+        [
+            sys.executable,
+            "-m",
+            "contest",
+            "--launcher",
+            os.environ["MPIEXEC"],
+            *places,
+            *tiny,
+            *words,
+        ],
+        env={**os.environ, "PYTHONPATH": str(ROOT / "bench"), **variables},
+    )
+    return status, results.load(folder / "box.json").suites
+
+
+def test_each_peer_is_checked_or_excused_and_suites_merge(tmp_path: Path) -> None:
+    status, suites = benchmark(tmp_path, "ranks")
+    row = suites["ranks"][CASE]
+    assert (status, row.ranks) == (0, 2)
+    assert sorted(row.peers) == sorted(DISTRIBUTED_PEERS)
+    assert all(reason.startswith("not installed") for reason in row.not_run.values())
+    assert row.error.keys() == row.ms.keys() - {"copy"} >= {"Weft"}
+    assert max(row.error.values()) < 1e-15
+
+    status, suites = benchmark(tmp_path, "threads", WEFT_MKL_LIBRARY=str(tmp_path / "none.so"))
+    assert status == 0
+    assert suites["threads"][CASE].not_run["MKL"] == "not installed"
+    assert suites["ranks"][CASE] == row
+
+
+def test_wrong_result_gets_no_time(tmp_path: Path) -> None:
+    (tmp_path / "ducc0.py").write_text(
+        "from types import SimpleNamespace as Names\n"
+        "from numpy import fft as numpy_fft\n"
+        "__version__ = '0'\n"
+        "misc = Names(make_noncritical=lambda array: array)\n"
+        "fft = Names(r2c=lambda array, out, nthreads: numpy_fft.rfftn(array[::-1], out=out))\n"
+    )
+    path = os.pathsep.join([str(ROOT / "bench"), str(tmp_path)])
+    status, suites = benchmark(tmp_path, "threads", PYTHONPATH=path)
+    row = suites["threads"][CASE]
+    assert status == 1
+    assert row.not_run["ducc0"].startswith("wrong result")
+    assert "ducc0" not in row.ms
+    assert "Weft" in row.ms
