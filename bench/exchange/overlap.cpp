@@ -1,5 +1,5 @@
 // How much of the shorter of computing and sending the pipelined transport hides. It is meant for
-// several nodes, such as those of two_nodes.sh. Usage: bench_overlap [edge]
+// several nodes, such as those of nodes.sh. Usage: bench_overlap [edge]
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,2 +1,11 @@
-weft_add_test(transport RANKS 2 7 SOURCES
-  arena_test.cpp messenger_test.cpp progress_test.cpp rank_count_test.cpp saved_transport_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+weft_add_test(transport SOURCES ${sources} RANKS 2 7)
+
+# Jobs over TCP between network namespaces, with these ranks on each node.
+foreach(ranks IN ITEMS 2,2 3,1,2)
+  add_test(NAME transport.nodes.${ranks} COMMAND ${PROJECT_SOURCE_DIR}/bench/exchange/nodes.sh
+    2gbit ${ranks} $<TARGET_FILE:test_transport> --gtest_filter=Nodes.*)
+  set_tests_properties(transport.nodes.${ranks} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120
+    ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};MPIEXEC=${MPIEXEC_EXECUTABLE}"
+    FAIL_REGULAR_EXPRESSION "Every test was skipped")
+endforeach()
