@@ -80,7 +80,8 @@ def cpu_cases(suite: str, ranks: int, cores: int) -> list[Case]:
     if suite == "ranks":
         return [replace(case, ranks=ranks, peers=DISTRIBUTED_PEERS) for case in main]
     if suite == "threads":
-        return [replace(case, threads=cores, peers=THREADED_PEERS) for case in main]
+        smaller = [case for case in main if case.shape != cube(360)]
+        return [replace(case, threads=cores, peers=THREADED_PEERS) for case in smaller]
     if suite == "cores":
         ways = [
             Case(cube(512), threads=cores, peers=THREADED_PEERS, note="as threads"),

@@ -9,10 +9,10 @@ from typing import Any
 from mpi4py import MPI
 
 from ..closed_form import Array, signal, spectrum
-from ..task import Task
+from ..task import NotRunError, Task
 from ..timing import TOLERANCES, race
 from .cache import Entry
-from .fftw import planning
+from .fftw import Fftw, planning
 from .transform import Transform, allocate, part_of, require_module
 
 # Pencils, Y-slabs, its read access mode, kernel tuning and exhaustive effort were no faster.
@@ -23,7 +23,7 @@ SETTINGS = (
     "MPI_A2A PACK",
     "MPI_DATATYPE PACK",
 )
-ATTEMPTS = 4
+ATTEMPTS = 10
 
 
 @cache
@@ -58,23 +58,28 @@ def _make(task: Task, dtfft: Any, settings: str) -> Transform:
     )
 
 
+def _right_plan(task: Task, dtfft: Any, fftw: Fftw) -> Transform:
+    """dtFFT 3.2 plans FFTW in place and runs it out of place, which only some plans survive."""
+    given, expected = signal(task.case), spectrum(task.case)
+    for _ in range(ATTEMPTS):
+        attempt = _make(task, dtfft, SETTINGS[0])
+        if attempt.checked(given, expected).error <= TOLERANCES[task.case.precision]:
+            return attempt
+        fftw.call("forget_wisdom")
+    raise NotRunError(f"wrong result with each of {ATTEMPTS} plans")
+
+
 def transform(task: Task) -> Transform:
-    case, dtfft = task.case, require_module("dtfft")
+    dtfft = require_module("dtfft")
     choice = Entry(task, "dtfft-settings")
-    if choice.fields:
-        with planning(task, "dtfft"):
-            return _make(task, dtfft, choice.fields["settings"])
     with planning(task, "dtfft") as fftw:
-        # Some of the plans that FFTW may measure as fastest give dtFFT 3.2 a wrong result.
-        for _ in range(ATTEMPTS):
-            first = _make(task, dtfft, SETTINGS[0])
-            if first.checked(signal(case), spectrum(case)).error <= TOLERANCES[case.precision]:
-                break
-            if MPI.COMM_WORLD.rank == 0:
-                print("dtFFT's result is wrong, so it plans again", flush=True)
-            fftw.call("forget_wisdom")
-    candidates = [first, *(_make(task, dtfft, settings) for settings in SETTINGS[1:])]
-    times = race(task, {one.settings: one.run for one in candidates}, rounds=3)
-    best = min(candidates, key=lambda one: times[one.settings])
-    choice.write(settings=best.settings)
+        if choice.fields:
+            best = _make(task, dtfft, choice.fields["settings"])
+        else:
+            best = _right_plan(task, dtfft, fftw)
+    if not choice.fields:
+        candidates = [best, *(_make(task, dtfft, settings) for settings in SETTINGS[1:])]
+        times = race(task, {one.settings: one.run for one in candidates}, rounds=3)
+        best = min(candidates, key=lambda one: times[one.settings])
+        choice.write(settings=best.settings)
     return best
