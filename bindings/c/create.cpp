@@ -15,10 +15,9 @@ weft_status create_plan(weft_plan** plan, MPI_Comm comm, const Read& read) {
       required(plan, "plan") = nullptr;
       arguments = read();
     });
-    const auto make = [&](const auto&... values) {
-      return std::make_unique<Made>(comm, values...);
-    };
-    *plan = new weft_plan{std::apply(make, *arguments)};
+    Made made =
+        std::apply([&](const auto&... values) { return Made(comm, values...); }, *arguments);
+    *plan = new_together(comm, [&] { return weft_plan{std::make_unique<Made>(std::move(made))}; });
   });
 }
 
@@ -75,8 +74,8 @@ weft_status weft_create_workspace(weft_workspace** workspace, MPI_Comm comm, siz
       device_of(device);
       transport_of(transport);
     });
-    *workspace =
-        new weft_workspace{Workspace(comm, bytes, device_of(device), transport_of(transport))};
+    const Workspace made(comm, bytes, device_of(device), transport_of(transport));
+    *workspace = new_together(comm, [&] { return weft_workspace{made}; });
   });
 }
 

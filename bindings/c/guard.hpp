@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstring>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "weft/error.hpp"
@@ -24,8 +25,22 @@ weft_status guard(Work&& work) noexcept {
   }
 }
 
+/// Collective. Throws on all ranks if `status`, which comes from `guard`, is a failure on any.
+void share_status(MPI_Comm comm, weft_status status);
+
 /// Collective. Reads the arguments of a collective call, so that one rank's mistake fails all.
-void read_together(MPI_Comm comm, const std::function<void()>& read);
+template <class Read>
+void read_together(MPI_Comm comm, const Read& read) {
+  share_status(comm, guard(read));
+}
+
+/// Collective. A handle for what `make()` returns, on all ranks or on none.
+template <class Make>
+auto* new_together(MPI_Comm comm, const Make& make) {
+  std::unique_ptr<decltype(make())> handle;
+  share_status(comm, guard([&] { handle = std::make_unique<decltype(make())>(make()); }));
+  return handle.release();
+}
 
 [[noreturn]] void refuse(const std::string& message);
 /// Says what is wrong with the argument `name`.

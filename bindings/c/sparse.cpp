@@ -55,7 +55,8 @@ weft_status weft_create_sparse(weft_sparse** sparse, MPI_Comm comm,
       required(sparse, "sparse") = nullptr;
       chosen = checked_choice(algorithm, SparseAlgorithm::rsx, "weft_sparse_algorithm");
     });
-    *sparse = new weft_sparse{SparseAlltoall(comm, chosen), {}};
+    SparseAlltoall made(comm, chosen);
+    *sparse = new_together(comm, [&] { return weft_sparse{std::move(made), {}}; });
   });
 }
 

@@ -1,3 +1,4 @@
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -6,6 +7,9 @@
 
 namespace weft::c {
 namespace {
+
+/// A string holds so few letters without allocating.
+constexpr const char* no_memory = "out of memory";
 
 thread_local std::string last_error;
 thread_local std::string last_text;
@@ -21,49 +25,61 @@ bool mpi_runs() {
   return started != 0 && ended == 0;
 }
 
+void keep_message(const char* message) noexcept {
+  try {
+    last_error = message;
+  } catch (const std::bad_alloc&) {
+    last_error = no_memory;
+  }
+}
+
+/// The C++ call refuses a communicator that cannot be used.
+bool usable(MPI_Comm comm) {
+  if (!mpi_runs() || comm == MPI_COMM_NULL || comm == MPI_COMM_SELF) return false;
+  int inter = 0;
+  MPI_Comm_test_inter(comm, &inter);
+  return inter == 0;
+}
+
 }  // namespace
 
 weft_status record_failure() noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    last_error = error.what();
+    keep_message(error.what());
     return static_cast<weft_status>(error.code());
   } catch (const std::bad_alloc&) {
-    last_error = "out of memory";
+    keep_message(no_memory);
     return WEFT_ERROR_OUT_OF_MEMORY;
   } catch (const std::exception& error) {
-    last_error = error.what();
+    keep_message(error.what());
   } catch (...) {
-    last_error = "unknown error";
+    keep_message("unknown error");
   }
   return WEFT_ERROR_INTERNAL;
 }
 
-void read_together(MPI_Comm comm, const std::function<void()>& read) {
-  // The C++ call refuses a communicator that cannot be used.
-  int inter = 0;
-  if (!mpi_runs() || comm == MPI_COMM_NULL) return read();
-  MPI_Comm_test_inter(comm, &inter);
-  if (inter != 0) return read();
-
+void share_status(MPI_Comm comm, weft_status status) {
+  if (!usable(comm)) {
+    if (status != WEFT_SUCCESS) throw Error(static_cast<ErrorCode>(status), last_error);
+    return;
+  }
   int rank = 0;
   int size = 0;
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &size);
-  const weft_status status = guard(read);
   // The lowest rank that failed, and 0 if some rank did not.
   int minima[] = {status == WEFT_SUCCESS ? size : rank, status == WEFT_SUCCESS ? 0 : 1};
   MPI_Allreduce(MPI_IN_PLACE, minima, 2, MPI_INT, MPI_MIN, comm);
   const int first = minima[0];
   if (first == size) return;
-  int header[] = {status, static_cast<int>(last_error.size())};
-  MPI_Bcast(header, 2, MPI_INT, first, comm);
-  std::string message = last_error;
-  message.resize(static_cast<std::size_t>(header[1]));
-  MPI_Bcast(message.data(), header[1], MPI_CHAR, first, comm);
-  if (minima[1] == 0) message = "rank " + std::to_string(first) + ": " + message;
-  throw Error(static_cast<ErrorCode>(header[0]), message);
+  // Of a fixed size, since some rank may have no memory. The first byte is the status.
+  std::array<char, 4096> text{static_cast<char>(status)};
+  last_error.copy(&text[1], text.size() - 2);
+  MPI_Bcast(text.data(), static_cast<int>(text.size()), MPI_CHAR, first, comm);
+  const std::string prefix = minima[1] == 0 ? "rank " + std::to_string(first) + ": " : "";
+  throw Error(static_cast<ErrorCode>(text[0]), prefix + &text[1]);
 }
 
 void refuse(const std::string& message) { throw Error(ErrorCode::invalid_argument, message); }

@@ -6,6 +6,14 @@
 #include "geometry/fail.hpp"
 
 namespace weft::detail {
+namespace {
+
+/// Made while there is memory, and never destroyed. Its copies share the text.
+const Error* const spare_error = new Error(ErrorCode::out_of_memory, "out of host memory");
+
+}  // namespace
+
+Error no_memory() { return *spare_error; }
 
 void check_mpi(int status, const char* call) {
   if (status == MPI_SUCCESS) return;
@@ -27,19 +35,19 @@ void wait_all(std::span<MPI_Request> requests) {
   poll_until([&] { return test_all(requests); });
 }
 
-int try_receive(MPI_Comm comm, int source, int tag, std::string& bytes) {
-  int found = 0;
-  MPI_Message message = MPI_MESSAGE_NULL;
+std::size_t receive(MPI_Comm comm, int source, int tag, std::span<char> room) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  WEFT_MPI(MPI_Irecv, room.data(), static_cast<int>(room.size()), MPI_BYTE, source, tag, comm,
+           &request);
   MPI_Status status;
-  WEFT_MPI(MPI_Improbe, source, tag, comm, &found, &message, &status);
-  if (found == 0) return -1;
+  poll_until([&] {
+    int done = 0;
+    WEFT_MPI(MPI_Test, &request, &done, &status);
+    return done != 0;
+  });
   int count = 0;
   WEFT_MPI(MPI_Get_count, &status, MPI_BYTE, &count);
-  bytes.resize(static_cast<std::size_t>(count));
-  MPI_Request request = MPI_REQUEST_NULL;
-  WEFT_MPI(MPI_Imrecv, bytes.data(), count, MPI_BYTE, &message, &request);
-  wait_all({&request, 1});
-  return status.MPI_SOURCE;
+  return static_cast<std::size_t>(count);
 }
 
 }  // namespace weft::detail

@@ -6,13 +6,17 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <string>
+
+#include "weft/error.hpp"
 
 namespace weft::detail {
 
 /// Throws `ErrorCode::mpi` with MPI's own text, unless `status` is `MPI_SUCCESS`.
 void check_mpi(int status, const char* call);
 #define WEFT_MPI(function, ...) ::weft::detail::check_mpi(function(__VA_ARGS__), #function)
+
+/// An error that can be thrown without allocating.
+Error no_memory();
 
 /// Polls until `done()`. After a short spin it yields the core, which MPI's own waits may never do,
 /// so that ranks which share a core still advance.
@@ -28,8 +32,8 @@ void poll_until(Done&& done) {
 bool test_all(std::span<MPI_Request> requests);
 void wait_all(std::span<MPI_Request> requests);
 
-/// Receives a message of any length if one has arrived, and returns its source, or else -1.
-int try_receive(MPI_Comm comm, int source, int tag, std::string& bytes);
+/// Waits for a message of at most `room.size()` bytes, and returns its length.
+std::size_t receive(MPI_Comm comm, int source, int tag, std::span<char> room);
 
 /// Longer ranges travel as several messages, because MPI counts in `int`.
 inline constexpr std::size_t largest_transfer = std::size_t{1} << 28;

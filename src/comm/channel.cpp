@@ -2,48 +2,38 @@
 
 #include <algorithm>
 #include <array>
-#include <new>
-#include <stdexcept>
 
 #include "comm/calls.hpp"
 #include "comm/context.hpp"
 #include "geometry/environment.hpp"
 
 namespace weft::detail {
-namespace {
-
-/// The code as one character, and then the message.
-std::string encode_error(const std::exception_ptr& error) {
-  const auto encode = [](ErrorCode code, const char* text) {
-    return static_cast<char>(code) + std::string(text);
-  };
-  try {
-    std::rethrow_exception(error);
-  } catch (const Error& ours) {
-    return encode(ours.code(), ours.what());
-  } catch (const std::bad_alloc&) {
-    return encode(ErrorCode::out_of_memory, "out of host memory");
-  } catch (const std::exception& users) {
-    return encode(ErrorCode::callback, users.what());
-  } catch (...) {
-    return encode(ErrorCode::callback, "a callback threw something that is no std::exception");
-  }
-}
-
-}  // namespace
 
 Channel::Channel(MPI_Comm user) : context_(Context::of(user)) {
-  cut_node();
-  if (size() > 1) claim_tags();
+  guard([&] {
+    cut_node();
+    if (size() > 1) claim_tags();
+  });
 }
 
+Channel::Channel(Channel&& other) noexcept = default;
+
 Channel::~Channel() {
-  if (first_tag_ != 0) context_->set_slot_used(first_tag_ / Context::tags_per_slot, false);
+  if (!context_ || first_tag_ == 0 || broken_) return;
+  context_->set_slot_used(first_tag_ / Context::tags_per_slot, false);
+}
+
+std::shared_ptr<Channel> Channel::share(MPI_Comm user) {
+  Channel local(user);
+  const Turn turn(local.size());
+  std::shared_ptr<Channel> shared;
+  const auto error = exception_of([&] { shared = std::make_shared<Channel>(std::move(local)); });
+  (shared ? *shared : local).agree(error);
+  return shared;
 }
 
 void Channel::cut_node() {
-  Index group = 0;
-  collectively([&] { group = environment_integer("WEFT_RANKS_PER_NODE", 1).value_or(0); });
+  const Index group = environment_integer("WEFT_RANKS_PER_NODE", 1).value_or(0);
   int thread_level = MPI_THREAD_SINGLE;
   if (size() > 1) MPI_Query_thread(&thread_level);
   std::array<Index, 3> largest{group, -group, thread_level == MPI_THREAD_MULTIPLE ? 1 : 0};
@@ -84,7 +74,10 @@ std::span<const int> Channel::machine_ranks() const { return context_->node_rank
 
 const Indices& Channel::cartesian_grid() const { return context_->cartesian_grid(); }
 
-MPI_Comm Channel::comm() const { return context_->comm(); }
+MPI_Comm Channel::comm() const {
+  if (broken_) fail(ErrorCode::mpi, "an earlier exchange was broken off, so no other can follow");
+  return context_->comm();
+}
 
 bool Channel::congruent(const Channel& other) const {
   if (size() != other.size()) return false;
@@ -98,6 +91,7 @@ MPI_Comm Channel::collective_comm() {
   if (!concurrent_) return comm();
   if (!own_comm_) {
     auto handles = make_handles();
+    checkpoint();
     MPI_Group group = MPI_GROUP_NULL;
     WEFT_MPI(MPI_Comm_group, comm(), &group);
     // Unlike a duplicate, this takes a tag, so other channels may do the same at the same time.
@@ -112,18 +106,6 @@ MPI_Comm Channel::collective_comm() {
     own_comm_ = std::move(handles);
   }
   return own_comm_->comm;
-}
-
-void Channel::agree(const std::exception_ptr& error, bool name_rank) {
-  std::array<Index, 2> outcome{error ? size() - rank() : 0, error ? 0 : 1};
-  maximum(outcome);
-  if (outcome[0] == 0) return;
-  const int lowest = size() - static_cast<int>(outcome[0]);
-  const bool some_succeeded = outcome[1] != 0;
-  std::string text = rank() == lowest ? encode_error(error) : std::string();
-  broadcast(text, lowest);
-  fail(static_cast<ErrorCode>(text[0]),
-       name_rank && some_succeeded ? concat("rank ", lowest, ": ") : "", text.substr(1));
 }
 
 }  // namespace weft::detail

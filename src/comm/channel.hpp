@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "comm/turn.hpp"
+#include "weft/error.hpp"
 #include "weft/indices.hpp"
 
 namespace weft::detail {
@@ -15,17 +17,57 @@ namespace weft::detail {
 class Context;
 struct Handles;
 
+/// What `work` throws, or null.
+template <class Work>
+std::exception_ptr exception_of(Work&& work) {
+  try {
+    work();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
 /// Tags of its own on the private duplicate of a user's communicator. Its collectives are built
 /// from tagged messages, so channels work side by side, from different threads. A channel of one
 /// rank makes no MPI call. It may outlive the user's communicator and MPI itself.
+///
+/// Within `guard`, a rank may throw anywhere between two collectives. For that, each of them but
+/// `barrier` is called by all ranks, allocates first, and then passes a `checkpoint`.
 class Channel {
  public:
   /// Collective, and in the same order on all ranks of `user`. Before `MPI_Init`, only
   /// `MPI_COMM_SELF` is accepted.
   explicit Channel(MPI_Comm user);
-  Channel(const Channel&) = delete;
-  Channel& operator=(const Channel&) = delete;
+  Channel(Channel&& other) noexcept;
   ~Channel();
+
+  /// Collective. Runs `work(channel)` within `guard`, on a new channel in a `shared_ptr`.
+  template <class Work>
+  static void open(MPI_Comm user, Work&& work) {
+    const std::shared_ptr<Channel> channel = share(user);
+    channel->guard([&] { work(channel); });
+  }
+
+  /// Runs collective work. If it throws on some rank, the others are called off at their next
+  /// collective, and all throw as from `agree`. Guards of one channel do not nest.
+  template <class Work>
+  void guard(Work&& work) {
+    const Turn turn(size());
+    leave_guard(exception_of([&] {
+      try {
+        work();
+      } catch (const CalledOff&) {
+        return;
+      }
+    }));
+  }
+  /// Returns only if no rank has thrown. It must directly precede what cannot be called off: plain
+  /// messages, and the collectives of MPI or another library.
+  void checkpoint() { maximum({}); }
+  /// For a rank that has dropped out in the middle of an exchange. Messages may still be under way,
+  /// so the channel refuses further use, and its tags are never given out again.
+  void break_off() { broken_ = size() > 1; }
 
   int rank() const;
   int size() const;
@@ -57,7 +99,7 @@ class Channel {
   void agree(const std::exception_ptr& error) { agree(error, true); }
   /// The same for a fault that a rank finds in what others gave, so its own number is left out.
   void agree_on_finding(const std::exception_ptr& error) { agree(error, false); }
-  /// Among `ranks`, which are ascending and include this one.
+  /// Among `ranks`, which are ascending and include this one. It cannot be called off.
   void barrier(std::span<const int> ranks);
   /// In place, over all ranks. Sums wrap around.
   void maximum(std::span<Index> values);
@@ -72,17 +114,24 @@ class Channel {
   /// Runs local work that may throw, and then agrees on the outcome.
   template <class Work>
   void collectively(Work&& work) {
-    std::exception_ptr error;
-    try {
-      work();
-    } catch (...) {
-      error = std::current_exception();
-    }
-    agree(error);
+    agree(exception_of(work));
   }
 
  private:
-  void agree(const std::exception_ptr& error, bool name_rank);
+  /// No `std::exception`, so that no fallback catches it.
+  struct CalledOff {};
+  /// Where a rank stands in its guard. Every reduction joins those of all ranks.
+  enum State : unsigned { working = 1, finished = 2, failed = 4 };
+
+  static std::shared_ptr<Channel> share(MPI_Comm user);
+  void leave_guard(const std::exception_ptr& error);
+  unsigned compare_states(State own);
+  void reduce(std::span<Index> values, Index (*combine)(Index, Index));
+  /// `foreign` is the code for an exception that is neither Weft's nor a lack of memory.
+  void agree(const std::exception_ptr& error, bool name_rank,
+             ErrorCode foreign = ErrorCode::callback);
+  /// The root's bytes, into room of the same size. It cannot be called off.
+  void spread(std::span<char> bytes, int root);
   void cut_node();
   void claim_tags();
 
@@ -90,6 +139,7 @@ class Channel {
   std::shared_ptr<Handles> own_comm_;
   std::span<const int> node_ranks_;
   bool concurrent_ = false;
+  bool broken_ = false;
   int first_tag_ = 0;
 };
 

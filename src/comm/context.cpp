@@ -1,8 +1,10 @@
 #include "comm/context.hpp"
 
 #include <array>
+#include <utility>
 
 #include "comm/calls.hpp"
+#include "comm/turn.hpp"
 #include "geometry/fail.hpp"
 
 namespace weft::detail {
@@ -17,19 +19,25 @@ int drop_cached_context(MPI_Comm /*user*/, int /*key*/, void* value, void* /*sta
 }
 
 int context_key() {
-  static int key = MPI_KEYVAL_INVALID;
-  static std::once_flag made;
-  std::call_once(made, [] {
-    WEFT_MPI(MPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, drop_cached_context, &key, nullptr);
-    at_finalize([] {
+  static const int key = [] {
+    int made = MPI_KEYVAL_INVALID;
+    WEFT_MPI(MPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, drop_cached_context, &made, nullptr);
+    return made;
+  }();
+  return key;
+}
+
+void free_key_at_finalize() {
+  [[maybe_unused]] static const bool once = [] {
+    at_finalize([key = context_key()]() mutable {
       void* value = nullptr;
       int found = 0;
       MPI_Comm_get_attr(MPI_COMM_WORLD, key, &value, &found);
       if (found != 0) MPI_Comm_delete_attr(MPI_COMM_WORLD, key);
       MPI_Comm_free_keyval(&key);
     });
-  });
-  return key;
+    return true;
+  }();
 }
 
 void check_usable(MPI_Comm user) {
@@ -59,31 +67,7 @@ Indices cartesian_grid_of(MPI_Comm user) {
   return {extents.begin(), extents.begin() + count};
 }
 
-}  // namespace
-
-std::shared_ptr<Context> Context::of(MPI_Comm user) {
-  if (user == MPI_COMM_SELF) return std::make_shared<Context>();
-  check_usable(user);
-  free_dropped_handles();
-  void* cached = nullptr;
-  int found = 0;
-  WEFT_MPI(MPI_Comm_get_attr, user, context_key(), &cached, &found);
-  if (found != 0) return *static_cast<CachedContext*>(cached);
-
-  auto context = std::make_shared<Context>();
-  WEFT_MPI(MPI_Comm_rank, user, &context->rank_);
-  WEFT_MPI(MPI_Comm_size, user, &context->size_);
-  context->cartesian_grid_ = cartesian_grid_of(user);
-  if (context->size_ == 1) return context;
-  context->used_slots_.resize(slot_count);
-  context->duplicate(user);
-  context->find_node_ranks();
-  WEFT_MPI(MPI_Comm_set_attr, user, context_key(), new CachedContext(context));
-  return context;
-}
-
-void Context::duplicate(MPI_Comm user) {
-  handles_ = make_handles();
+MPI_Comm duplicate(MPI_Comm user) {
   // MPI may be out of communicators, and the user's handler would abort. The copy inherits ours.
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
   WEFT_MPI(MPI_Comm_get_errhandler, user, &handler);
@@ -93,19 +77,86 @@ void Context::duplicate(MPI_Comm user) {
   MPI_Comm_set_errhandler(user, handler);
   MPI_Errhandler_free(&handler);
   check_mpi(status, "MPI_Comm_dup");
-  handles_->comm = copy;
+  return copy;
 }
 
-void Context::find_node_ranks() {
-  MPI_Comm node = MPI_COMM_NULL;
-  WEFT_MPI(MPI_Comm_split_type, comm(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
-  int count = 0;
-  MPI_Comm_size(node, &count);
-  node_ranks_.resize(static_cast<std::size_t>(count));
+/// Frees its communicator, unless that was taken.
+struct Temporary {
+  explicit Temporary(MPI_Comm given = MPI_COMM_NULL) : comm(given) {}
+  Temporary(const Temporary&) = delete;
+  Temporary& operator=(const Temporary&) = delete;
+  ~Temporary() {
+    if (comm != MPI_COMM_NULL) MPI_Comm_free(&comm);
+  }
+
+  MPI_Comm comm;
+};
+
+}  // namespace
+
+std::shared_ptr<Context> Context::of(MPI_Comm user) {
+  if (user == MPI_COMM_SELF) return alone({});
+  check_usable(user);
+  int size = 0;
+  WEFT_MPI(MPI_Comm_size, user, &size);
+  if (size == 1) return alone(cartesian_grid_of(user));
+  const Turn turn(size);
+  free_dropped_handles();
+  void* cached = nullptr;
+  int found = 0;
+  WEFT_MPI(MPI_Comm_get_attr, user, context_key(), &cached, &found);
+  if (found != 0) return *static_cast<CachedContext*>(cached);
+  return create(user, size, cartesian_grid_of(user));
+}
+
+std::shared_ptr<Context> Context::alone(const Indices& cartesian_grid) {
+  try {
+    auto context = std::make_shared<Context>();
+    context->cartesian_grid_ = cartesian_grid;
+    return context;
+  } catch (const std::bad_alloc&) {
+    throw no_memory();
+  }
+}
+
+/// It allocates only once there is a communicator on which to report a failure.
+std::shared_ptr<Context> Context::create(MPI_Comm user, int size, const Indices& cartesian_grid) {
+  int rank = 0;
+  WEFT_MPI(MPI_Comm_rank, user, &rank);
+  Temporary copy(duplicate(user));
+  Temporary node;
+  WEFT_MPI(MPI_Comm_split_type, copy.comm, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node.comm);
+  int node_size = 0;
+  WEFT_MPI(MPI_Comm_size, node.comm, &node_size);
+
+  std::unique_ptr<CachedContext> cached;
+  std::shared_ptr<Context> context;
+  int failed = 0;
+  try {
+    free_key_at_finalize();
+    context = std::make_shared<Context>();
+    context->handles_ = make_handles();
+    context->node_ranks_.resize(static_cast<std::size_t>(node_size));
+    context->used_slots_.resize(slot_count);
+    cached = std::make_unique<CachedContext>(context);
+  } catch (const std::bad_alloc&) {
+    failed = 1;
+  }
+  int some_failed = 0;
   MPI_Request request = MPI_REQUEST_NULL;
-  WEFT_MPI(MPI_Iallgather, &rank_, 1, MPI_INT, node_ranks_.data(), 1, MPI_INT, node, &request);
+  WEFT_MPI(MPI_Iallreduce, &failed, &some_failed, 1, MPI_INT, MPI_MAX, copy.comm, &request);
   wait_all({&request, 1});
-  WEFT_MPI(MPI_Comm_free, &node);
+  if (failed != 0 || some_failed != 0) throw no_memory();
+
+  WEFT_MPI(MPI_Iallgather, &rank, 1, MPI_INT, context->node_ranks_.data(), 1, MPI_INT, node.comm,
+           &request);
+  wait_all({&request, 1});
+  context->rank_ = rank;
+  context->size_ = size;
+  context->cartesian_grid_ = cartesian_grid;
+  context->handles_->comm = std::exchange(copy.comm, MPI_COMM_NULL);
+  WEFT_MPI(MPI_Comm_set_attr, user, context_key(), cached.release());
+  return context;
 }
 
 MPI_Comm Context::comm() const {

@@ -35,8 +35,8 @@ class Context {
   void set_slot_used(int slot, bool used);
 
  private:
-  void duplicate(MPI_Comm user);
-  void find_node_ranks();
+  static std::shared_ptr<Context> alone(const Indices& cartesian_grid);
+  static std::shared_ptr<Context> create(MPI_Comm user, int size, const Indices& cartesian_grid);
 
   int rank_ = 0;
   int size_ = 1;

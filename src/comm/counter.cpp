@@ -25,6 +25,7 @@ struct WindowCache {
 
 WindowCache& window_cache() {
   static WindowCache* const cache = [] {
+    auto made = std::make_unique<WindowCache>();
     at_finalize([] {
       for (const auto& [number, window] : window_cache().windows) {
         MPI_Win_unlock_all(window->handle);
@@ -32,26 +33,32 @@ WindowCache& window_cache() {
         MPI_Group_free(&window->group);
       }
     });
-    return new WindowCache;
+    return made.release();
   }();
   return *cache;
 }
 
-/// The first window from number `first` on that has this group and no counter, or number 0.
-std::pair<Index, std::shared_ptr<CounterWindow>> idle_window(MPI_Group group, Index first) {
+/// The first window from number `first` on that has the ranks of `comm` and no counter, or number
+/// 0.
+std::pair<Index, std::shared_ptr<CounterWindow>> idle_window(MPI_Comm comm, Index first) {
   WindowCache& cache = window_cache();
   const std::lock_guard lock(cache.mutex);
-  for (auto entry = cache.windows.lower_bound(first); entry != cache.windows.end(); ++entry) {
-    int result = MPI_UNEQUAL;
-    if (entry->second.use_count() == 1) MPI_Group_compare(group, entry->second->group, &result);
-    if (result == MPI_IDENT) return *entry;
-  }
-  return {};
+  MPI_Group group = MPI_GROUP_NULL;
+  WEFT_MPI(MPI_Comm_group, comm, &group);
+  const auto idle =
+      std::find_if(cache.windows.lower_bound(first), cache.windows.end(), [&](const auto& entry) {
+        int result = MPI_UNEQUAL;
+        if (entry.second.use_count() == 1) MPI_Group_compare(group, entry.second->group, &result);
+        return result == MPI_IDENT;
+      });
+  MPI_Group_free(&group);
+  if (idle == cache.windows.end()) return {};
+  return *idle;
 }
 
-std::shared_ptr<CounterWindow> reuse_window(Channel& channel, MPI_Group group) {
+std::shared_ptr<CounterWindow> reuse_window(Channel& channel) {
   for (Index first = 1;;) {
-    const auto [number, window] = idle_window(group, first);
+    const auto [number, window] = idle_window(channel.comm(), first);
     std::array<Index, 2> range{number, -number};
     channel.maximum(range);
     if (range[1] == 0) return nullptr;
@@ -65,7 +72,10 @@ std::shared_ptr<CounterWindow> create_window(Channel& channel) {
   Index number = 1 + (Index{entropy()} << 30) + entropy();
   channel.maximum({&number, 1});
   auto window = std::make_shared<CounterWindow>();
+  // Made beforehand, since a window that one rank's cache lacks could never be freed.
+  std::map<Index, std::shared_ptr<CounterWindow>> entry{{number, window}};
   MPI_Comm comm = channel.collective_comm();
+  channel.checkpoint();
   channel.collectively([&] {
     // Some libraries misplace the windows of a node unless each is a multiple of 16 bytes.
     constexpr MPI_Aint window_bytes = 64;
@@ -80,40 +90,39 @@ std::shared_ptr<CounterWindow> create_window(Channel& channel) {
   });
   WindowCache& cache = window_cache();
   const std::lock_guard lock(cache.mutex);
-  return cache.windows[number] = window;
+  cache.windows.merge(entry);
+  return window;
 }
 
-/// Waiting on requests can yield the core, and leaves the flush with nothing to wait for.
-void fetch_and_apply(MPI_Win window, std::span<const int> ranks, int operand, MPI_Op operation,
-                     int* previous) {
-  std::vector<MPI_Request> requests(ranks.size());
+constexpr std::size_t ranks_at_once = 64;
+
+/// Returns what the first of `ranks` held. Waiting on requests can yield the core, and leaves the
+/// flush with nothing to wait for.
+int fetch_and_apply(MPI_Win window, std::span<const int> ranks, int operand, MPI_Op operation) {
+  std::array<MPI_Request, ranks_at_once> requests{};
+  std::array<int, ranks_at_once> previous{};
   for (std::size_t i = 0; i < ranks.size(); ++i) {
-    WEFT_MPI(MPI_Rget_accumulate, &operand, 1, MPI_INT, previous + i, 1, MPI_INT, ranks[i], 0, 1,
+    WEFT_MPI(MPI_Rget_accumulate, &operand, 1, MPI_INT, &previous[i], 1, MPI_INT, ranks[i], 0, 1,
              MPI_INT, operation, window, &requests[i]);
   }
-  wait_all(requests);
+  wait_all({requests.data(), ranks.size()});
   for (const int rank : ranks) WEFT_MPI(MPI_Win_flush, rank, window);
+  return previous[0];
 }
 
 }  // namespace
 
-Counter::Counter(Channel& channel) : rank_(channel.rank()) {
-  MPI_Group group = MPI_GROUP_NULL;
-  WEFT_MPI(MPI_Comm_group, channel.comm(), &group);
-  window_ = reuse_window(channel, group);
-  MPI_Group_free(&group);
+Counter::Counter(Channel& channel) : window_(reuse_window(channel)), rank_(channel.rank()) {
   if (!window_) window_ = create_window(channel);
 }
 
 void Counter::add_one_to(std::span<const int> ranks) {
-  std::vector<int> previous(ranks.size());
-  fetch_and_apply(window_->handle, ranks, 1, MPI_SUM, previous.data());
+  for (std::size_t first = 0; first < ranks.size(); first += ranks_at_once) {
+    const std::size_t count = std::min(ranks_at_once, ranks.size() - first);
+    fetch_and_apply(window_->handle, ranks.subspan(first, count), 1, MPI_SUM);
+  }
 }
 
-int Counter::take() {
-  int count = 0;
-  fetch_and_apply(window_->handle, {&rank_, 1}, 0, MPI_REPLACE, &count);
-  return count;
-}
+int Counter::take() { return fetch_and_apply(window_->handle, {&rank_, 1}, 0, MPI_REPLACE); }
 
 }  // namespace weft::detail

@@ -16,7 +16,7 @@ class Counter {
   /// Collective.
   explicit Counter(Channel& channel);
 
-  /// Returns once all of them have been counted.
+  /// Returns once all of them have been counted. Like `take`, it allocates nothing.
   void add_one_to(std::span<const int> ranks);
   /// This rank's count, which starts again from 0.
   int take();

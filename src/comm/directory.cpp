@@ -29,7 +29,9 @@ struct Listings : Outbox {
   /// Collective. Returns what came, by ascending sender.
   std::vector<Listing> exchange(Channel& channel) const {
     std::vector<Listing> received;
-    Courier(channel, SparseAlgorithm::nbx).exchange_all(*this, [&](std::size_t count) {
+    Courier courier(channel, SparseAlgorithm::nbx);
+    channel.checkpoint();
+    courier.exchange_all(*this, [&](std::size_t count) {
       received.resize(count);
       return received.data();
     });
@@ -94,13 +96,8 @@ void check_tiling(Channel& channel, const Box& whole, const Box& mine, std::stri
   Listings listings;
   listings.send_to_cells(grid, {channel.rank(), false, mine, mine});
   const auto listed = listings.exchange(channel);
-  std::exception_ptr finding;
-  try {
-    check_cell(grid.cell(channel.rank()), listed, side);
-  } catch (...) {
-    finding = std::current_exception();
-  }
-  channel.agree_on_finding(finding);
+  channel.agree_on_finding(
+      exception_of([&] { check_cell(grid.cell(channel.rank()), listed, side); }));
 }
 
 Neighbours find_neighbours(Channel& channel, const Box& whole, const Box& from, const Box& to) {

@@ -1,8 +1,11 @@
 #include "comm/discovery.hpp"
 
 #include <array>
+#include <mutex>
 
 #include "comm/calls.hpp"
+
+// A letter ends with its first fragment that is not full.
 
 namespace weft::detail {
 namespace {
@@ -36,80 +39,115 @@ class PolledBarrier {
   std::array<MPI_Request, 2> requests_{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
 };
 
-std::vector<MPI_Request> post_letters(Channel& channel, const Letters& outgoing, bool synchronous) {
-  std::vector<MPI_Request> requests;
-  for (const auto& [destination, letter] : outgoing) {
-    const auto send = synchronous ? MPI_Issend : MPI_Isend;
-    check_mpi(send(letter.data(), static_cast<int>(letter.size()), MPI_BYTE, destination,
-                   channel.wildcard_tag(), channel.comm(), &requests.emplace_back()),
-              synchronous ? "MPI_Issend" : "MPI_Isend");
-  }
-  return requests;
+/// Whether a message has come, and then its source and length.
+bool probe(const Channel& channel, int& source, int& bytes) {
+  int found = 0;
+  MPI_Status status;
+  WEFT_MPI(MPI_Iprobe, source, channel.wildcard_tag(), channel.comm(), &found, &status);
+  if (found == 0) return false;
+  source = status.MPI_SOURCE;
+  WEFT_MPI(MPI_Get_count, &status, MPI_BYTE, &bytes);
+  return true;
 }
 
-void collect_waiting_letters(Channel& channel, Letters& incoming) {
-  std::string letter;
-  for (;;) {
-    const int source = try_receive(channel.comm(), MPI_ANY_SOURCE, channel.wildcard_tag(), letter);
-    if (source < 0) return;
-    incoming[source].swap(letter);
-  }
-}
-
-/// `count_senders()` is collective, and runs while the letters travel.
-template <class Count>
-Letters deliver_counted(Channel& channel, const Letters& outgoing, Count count_senders) {
-  auto requests = post_letters(channel, outgoing, false);
-  const auto senders = static_cast<std::size_t>(count_senders());
-  Letters incoming;
-  poll_until([&] {
-    if (incoming.size() < senders) collect_waiting_letters(channel, incoming);
-    return incoming.size() == senders;
-  });
-  wait_all(requests);
-  return incoming;
+void take_fragment(const Channel& channel, int source, std::size_t bytes, Mail& mail) {
+  std::span<char> room;
+  const auto make_room = [&] {
+    std::string& letter = mail.incoming[source];
+    letter.resize(letter.size() + bytes);
+    room = std::span(letter).last(bytes);
+  };
+  mail.lost = mail.lost || exception_of(make_room);
+  if (mail.lost) return discard_fragment(channel.comm(), source, channel.wildcard_tag());
+  receive(channel.comm(), source, channel.wildcard_tag(), room);
 }
 
 }  // namespace
 
-Letters deliver_nbx(Channel& channel, const Letters& outgoing, bool& alarm) {
-  auto requests = post_letters(channel, outgoing, true);
-  PolledBarrier barrier(channel, alarm);
-  Letters incoming;
-  bool all_taken = false;
-  poll_until([&] {
-    collect_waiting_letters(channel, incoming);
-    all_taken = all_taken || test_all(requests);
-    return all_taken && barrier.passed();
-  });
-  return incoming;
+void discard_fragment(MPI_Comm comm, int source, int tag) {
+  static std::mutex mutex;
+  static std::array<char, fragment_bytes> sink;
+  const std::lock_guard lock(mutex);
+  receive(comm, source, tag, sink);
 }
 
-Letters deliver_pcx(Channel& channel, const Letters& outgoing, bool& alarm) {
-  MPI_Comm comm = channel.collective_comm();
-  return deliver_counted(channel, outgoing, [&] {
-    const Index alarm_mark = channel.size();
-    std::vector<Index> marks(static_cast<std::size_t>(channel.size()), alarm ? alarm_mark : 0);
-    for (const auto& letter : outgoing) ++marks[static_cast<std::size_t>(letter.first)];
-    Index total = 0;
-    MPI_Request request = MPI_REQUEST_NULL;
-    WEFT_MPI(MPI_Ireduce_scatter_block, marks.data(), &total, 1, MPI_INT64_T, MPI_SUM, comm,
-             &request);
-    wait_all({&request, 1});
-    alarm = total >= alarm_mark;
-    return total % alarm_mark;
-  });
+Discovery::Discovery(Channel& channel, SparseAlgorithm algorithm)
+    : channel_(channel), algorithm_(algorithm) {
+  if (channel.size() == 1) return;
+  if (algorithm == SparseAlgorithm::rsx) counter_.emplace(channel);
+  if (algorithm != SparseAlgorithm::pcx) return;
+  marks_.resize(static_cast<std::size_t>(channel.size()));
+  channel.collective_comm();
 }
 
-Letters deliver_rsx(Channel& channel, Counter& counter, const Letters& outgoing, bool& alarm) {
-  return deliver_counted(channel, outgoing, [&] {
-    std::vector<int> destinations;
-    for (const auto& letter : outgoing) destinations.push_back(letter.first);
-    counter.add_one_to(destinations);
-    PolledBarrier barrier(channel, alarm);
+void Discovery::prepare(Mail& mail) const {
+  mail.incoming.insert(mail.outgoing.extract(channel_.rank()));
+  mail.destinations.reserve(mail.outgoing.size());
+  std::size_t fragments = 0;
+  for (const auto& [destination, letter] : mail.outgoing) {
+    mail.destinations.push_back(destination);
+    fragments += letter.size() / fragment_bytes + 1;
+  }
+  mail.sends.reserve(fragments);
+}
+
+void Discovery::deliver(Mail& mail) {
+  if (channel_.size() == 1) return;
+  post(mail);
+  if (algorithm_ == SparseAlgorithm::nbx) {
+    PolledBarrier barrier(channel_, mail.alarm);
+    bool all_taken = false;
+    return poll_until([&] {
+      collect(mail);
+      all_taken = all_taken || test_all(mail.sends);
+      return all_taken && barrier.passed();
+    });
+  }
+  std::size_t awaited = count_senders(mail);
+  poll_until([&] { return awaited == 0 || (awaited -= collect(mail)) == 0; });
+  wait_all(mail.sends);
+}
+
+void Discovery::post(Mail& mail) {
+  const bool synchronous = algorithm_ == SparseAlgorithm::nbx;
+  const auto send = synchronous ? MPI_Issend : MPI_Isend;
+  for (const auto& [destination, letter] : mail.outgoing) {
+    for (std::size_t offset = 0; offset <= letter.size(); offset += fragment_bytes) {
+      const auto count = static_cast<int>(std::min(fragment_bytes, letter.size() - offset));
+      check_mpi(send(letter.data() + offset, count, MPI_BYTE, destination, channel_.wildcard_tag(),
+                     channel_.comm(), &mail.sends.emplace_back()),
+                synchronous ? "MPI_Issend" : "MPI_Isend");
+    }
+  }
+}
+
+std::size_t Discovery::collect(Mail& mail) {
+  std::size_t letters = 0;
+  int bytes = 0;
+  for (int source = MPI_ANY_SOURCE; probe(channel_, source, bytes); source = MPI_ANY_SOURCE) {
+    take_fragment(channel_, source, static_cast<std::size_t>(bytes), mail);
+    if (static_cast<std::size_t>(bytes) < fragment_bytes) ++letters;
+  }
+  return letters;
+}
+
+std::size_t Discovery::count_senders(Mail& mail) {
+  if (counter_) {
+    counter_->add_one_to(mail.destinations);
+    PolledBarrier barrier(channel_, mail.alarm);
     poll_until([&] { return barrier.passed(); });
-    return counter.take();
-  });
+    return static_cast<std::size_t>(counter_->take());
+  }
+  const Index alarm_mark = channel_.size();
+  std::fill(marks_.begin(), marks_.end(), mail.alarm ? alarm_mark : 0);
+  for (const int destination : mail.destinations) ++marks_[static_cast<std::size_t>(destination)];
+  Index total = 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  WEFT_MPI(MPI_Ireduce_scatter_block, marks_.data(), &total, 1, MPI_INT64_T, MPI_SUM,
+           channel_.collective_comm(), &request);
+  wait_all({&request, 1});
+  mail.alarm = total >= alarm_mark;
+  return static_cast<std::size_t>(total % alarm_mark);
 }
 
 }  // namespace weft::detail

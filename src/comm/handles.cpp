@@ -1,6 +1,7 @@
 #include "comm/handles.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <list>
 #include <mutex>
@@ -20,8 +21,10 @@ struct Registry {
 };
 
 /// Never destroyed, because static plans and `MPI_Finalize` may both come after static destructors.
+/// It is not on the heap, since it is needed before a rank can tell the others of a failure.
 Registry& registry() {
-  static auto* const instance = new Registry;
+  alignas(Registry) static std::array<std::byte, sizeof(Registry)> room;
+  static auto* const instance = new (room.data()) Registry;
   return *instance;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "comm/courier.hpp"
 #include "geometry/fail.hpp"
 
 namespace weft {
@@ -45,7 +46,7 @@ Outbox& Outbox::use_datatype(MPI_Datatype datatype) {
   return *this;
 }
 
-void Outbox::add(int destination, const void* data, std::size_t count) {
+void Outbox::add(int destination, const void* data, std::size_t count) try {
   if (count == 0 || !fault_.empty()) return;
   if (data == nullptr) {
     note_fault(concat("the message for rank ", destination, " is a null pointer"));
@@ -54,23 +55,26 @@ void Outbox::add(int destination, const void* data, std::size_t count) {
   } else {
     messages_.push_back({destination, data, count});
   }
+} catch (const std::bad_alloc&) {
+  note_fault(detail::outbox_without_memory);
 }
 
-void Outbox::add_copy(int destination, const void* data, std::size_t count) {
+void Outbox::add_copy(int destination, const void* data, std::size_t count) try {
   add(destination, data, count);
   if (count == 0 || !fault_.empty()) return;
   const std::size_t bytes = count * element_bytes_;
-  const std::shared_ptr<std::byte[]> copy(new (std::nothrow) std::byte[bytes]);
-  if (!copy) return note_fault(concat("there is no memory for a copy of ", bytes, " bytes"));
+  const std::shared_ptr<std::byte[]> copy(new std::byte[bytes]);
   std::memcpy(copy.get(), data, bytes);
-  messages_.back().data = copy.get();
   copies_.push_back(copy);
+  messages_.back().data = copy.get();
+} catch (const std::bad_alloc&) {
+  note_fault(detail::outbox_without_memory);
 }
 
 Outbox Outbox::apart_from(std::span<const std::byte> memory) const {
   Outbox result(element_bytes_);
   result.datatype_ = datatype_;
-  result.fault_ = fault_;
+  result.note_fault(fault_);
   const auto first = reinterpret_cast<std::uintptr_t>(memory.data());
   for (const auto& [destination, data, count] : messages_) {
     const auto start = reinterpret_cast<std::uintptr_t>(data);
@@ -94,8 +98,10 @@ void Outbox::check_room(std::size_t element_bytes, std::size_t capacity, std::si
   }
 }
 
-void Outbox::note_fault(const std::string& fault) {
+void Outbox::note_fault(const std::string& fault) try {
   if (fault_.empty()) fault_ = fault;
+} catch (const std::bad_alloc&) {
+  fault_ = detail::outbox_without_memory;
 }
 
 }  // namespace weft

@@ -1,12 +1,24 @@
 #include "weft/sparse.hpp"
 
+#include <array>
+
 #include "comm/courier.hpp"
 #include "geometry/fail.hpp"
 
 namespace weft {
 
-SparseAlltoall::SparseAlltoall(MPI_Comm comm, SparseAlgorithm algorithm)
-    : courier_(std::make_unique<detail::Courier>(comm, algorithm)) {}
+SparseAlltoall::SparseAlltoall(MPI_Comm comm, SparseAlgorithm algorithm) {
+  detail::Channel::open(comm, [&](const std::shared_ptr<detail::Channel>& channel) {
+    const auto number = static_cast<Index>(algorithm);
+    std::array<Index, 2> range{number, -number};
+    channel->maximum(range);
+    if (range[0] != -range[1]) detail::refuse("the ranks name different sparse algorithms");
+    if (algorithm < SparseAlgorithm::nbx || algorithm > SparseAlgorithm::rsx) {
+      detail::refuse("there is no sparse algorithm ", number);
+    }
+    courier_ = std::make_unique<detail::Courier>(*channel, algorithm, channel);
+  });
+}
 
 SparseAlltoall::SparseAlltoall(SparseAlltoall&& other) noexcept = default;
 SparseAlltoall& SparseAlltoall::operator=(SparseAlltoall&& other) noexcept = default;
@@ -25,10 +37,12 @@ std::size_t SparseAlltoall::exchange_all(const Outbox& outbox,
 std::size_t SparseAlltoall::exchange_into(const Outbox& outbox, void* data, std::size_t capacity) {
   const std::size_t bytes = outbox.element_bytes();
   const Outbox safe = outbox.apart_from({static_cast<const std::byte*>(data), capacity * bytes});
-  return exchange_all(safe, [&](std::size_t count) {
+  const auto check = [&](std::size_t count) {
     safe.check_room(bytes, capacity, count);
     return data;
-  });
+  };
+  // A function that holds a reference allocates nothing.
+  return exchange_all(safe, std::cref(check));
 }
 
 std::span<const Arrival> SparseAlltoall::arrivals() const { return courier().arrivals(); }

@@ -171,7 +171,8 @@ namespace weft {
 Device initialize_device(MPI_Comm comm, const DeviceOptions& options) {
   detail::Channel channel(comm);
   if (detail::standing == detail::host_by_choice) detail::standing = detail::undecided;
-  const detail::DeviceChoice choice = detail::adopt(channel, options);
+  detail::DeviceChoice choice;
+  channel.guard([&] { choice = detail::adopt(channel, options); });
   if (choice.device == Device::cpu) {
     const bool chosen = options.number == host_device;
     detail::standing = chosen            ? detail::host_by_choice

@@ -67,10 +67,8 @@ void visit_fields(RankCapabilities& rank, const Visitor& visit) {
   for (auto& engine : rank.engines) visit(engine.obstacle);
 }
 
-}  // namespace
-
-std::vector<RankCapabilities> capabilities(MPI_Comm comm, const DeviceOptions& options) {
-  detail::Channel channel(comm);
+std::vector<RankCapabilities> gather_capabilities(detail::Channel& channel,
+                                                  const DeviceOptions& options) {
   RankCapabilities own = own_capabilities(channel, options);
   std::string fields;
   visit_fields(own, [&](const auto& field) { fields += detail::concat(field) + '\0'; });
@@ -90,6 +88,15 @@ std::vector<RankCapabilities> capabilities(MPI_Comm comm, const DeviceOptions& o
       }
     });
   }
+  return all;
+}
+
+}  // namespace
+
+std::vector<RankCapabilities> capabilities(MPI_Comm comm, const DeviceOptions& options) {
+  detail::Channel channel(comm);
+  std::vector<RankCapabilities> all;
+  channel.guard([&] { all = gather_capabilities(channel, options); });
   return all;
 }
 

@@ -32,7 +32,26 @@ bool inspect_operations(const Stage& stage, const DeviceChoice& device) {
   return calls_back;
 }
 
+/// Does nothing without a failure.
+void throw_as_error(const std::exception_ptr& failure) {
+  try {
+    if (failure) std::rethrow_exception(failure);
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception& error) {
+    fail(ErrorCode::callback, "a callback threw: ", error.what());
+  } catch (...) {
+    fail(ErrorCode::callback, "a callback threw");
+  }
+}
+
 }  // namespace
+
+template <class Work>
+void Executor::attempt(Work&& work) {
+  std::exception_ptr failure = exception_of(work);
+  if (!failure_) failure_ = std::move(failure);
+}
 
 Executor::Executor(const Site& site, const Recipe& recipe, const Choices& choices,
                    std::shared_ptr<Arena> arena, bool allocate)
@@ -113,35 +132,38 @@ void Executor::start(int program, const Addresses& arrays, bool timed) {
   const bool alone = arena_->ranks().empty();
   addresses_.ranks = alone ? std::span<const int>(&rank_, 1) : arena_->ranks();
   addresses_.workspaces = alone ? std::span<std::byte* const>(&workspace_, 1) : arena_->bases();
-  arena_->acquire(addresses_.stream);
-  if (timed && device_ == Device::gpu) synchronize(addresses_.stream);
+  attempt([&] { arena_->acquire(addresses_.stream); });
+  if (timed && device_ == Device::gpu) attempt([&] { synchronize(addresses_.stream); });
   take_actions(0, programs_[program].eager_actions);
 }
 
 void Executor::finish() {
   const Program& program = programs_[current_];
   take_actions(program.eager_actions, program.actions.size());
-  arena_->release(addresses_.stream);
+  attempt([&] { arena_->release(addresses_.stream); });
   const std::exception_ptr failure = std::exchange(failure_, nullptr);
-  if (workers_[current_].fallible) channel_->agree(failure);
-  if (failure) std::rethrow_exception(failure);
+  if (workers_[current_].fallible) return channel_->collectively([&] { throw_as_error(failure); });
+  throw_as_error(failure);
 }
 
-void Executor::take_actions(std::size_t first, std::size_t last) {
+void Executor::take_actions(std::size_t first, std::size_t last) try {
   using Clock = std::chrono::steady_clock;
   for (std::size_t index = first; index < last; ++index) {
     const Clock::time_point before = timed_ ? Clock::now() : Clock::time_point();
     take(programs_[current_].actions[index]);
     if (!timed_) continue;
-    if (device_ == Device::gpu) synchronize(addresses_.stream);
+    if (device_ == Device::gpu) attempt([&] { synchronize(addresses_.stream); });
     workers_[current_].milliseconds[index] =
         std::chrono::duration<double, std::milli>(Clock::now() - before).count();
   }
+} catch (...) {
+  channel_->break_off();
+  throw;
 }
 
 void Executor::take(const Action& action) {
   Workers& workers = workers_[current_];
-  if (action.type == Action::Type::fence) return arena_->fence(addresses_.stream);
+  if (action.type == Action::Type::fence) return attempt([&] { arena_->fence(addresses_.stream); });
   if (action.type != Action::Type::run) {
     if (workers.messengers.empty()) return;
     Messenger& messenger = *workers.messengers[action.index];
@@ -154,18 +176,11 @@ void Executor::take(const Action& action) {
       if (workers.under_way[exchange] != 0) workers.messengers[exchange]->progress();
     }
   };
-  try {
+  attempt([&] {
     std::optional<Errand> errand;
     if (!workers.messengers.empty()) errand.emplace(advance_messages);
     if (!failure_) workers.runners[action.index]->run(addresses_);
-  } catch (const Error&) {
-    failure_ = std::current_exception();
-  } catch (const std::exception& error) {
-    failure_ = std::make_exception_ptr(
-        Error(ErrorCode::callback, concat("a callback threw: ", error.what())));
-  } catch (...) {
-    failure_ = std::make_exception_ptr(Error(ErrorCode::callback, "a callback threw"));
-  }
+  });
   advance_messages();
 }
 

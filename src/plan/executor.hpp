@@ -24,7 +24,8 @@ class Executor {
   std::size_t scratch_bytes() const { return scratch_bytes_; }
 
   /// Collective, after a barrier. `arrays` has the caller's addresses, stream and data. Both go on
-  /// through every exchange after a stage has failed, so that no peer waits; `finish` then throws.
+  /// through every exchange after a stage or a fence has failed, so that no peer waits; `finish`
+  /// then throws. A messenger that fails cannot go on, so it breaks off the channel.
   void start(int program, const Addresses& arrays, bool timed);
   void finish();
 
@@ -46,6 +47,9 @@ class Executor {
   void make_runners(const Site& site);
   void take_actions(std::size_t first, std::size_t last);
   void take(const Action& action);
+  /// Keeps the first failure for `finish`.
+  template <class Work>
+  void attempt(Work&& work);
 
   std::shared_ptr<Channel> channel_;
   int rank_;

@@ -81,9 +81,15 @@ class HaloRecipe final : public Recipe {
   Indices order_;
 };
 
-ExchangeOptions always_in_place(ExchangeOptions options) {
-  options.in_place = true;
-  return options;
+/// Options that are copied only once a failure can be reported to the other ranks.
+struct AlwaysInPlace {
+  const ExchangeOptions& options;
+};
+
+Settings settings_of(const AlwaysInPlace& given) {
+  Settings settings = detail::settings_of(given.options);
+  settings.in_place = true;
+  return settings;
 }
 
 }  // namespace
@@ -91,7 +97,7 @@ ExchangeOptions always_in_place(ExchangeOptions options) {
 
 Halo::Halo(MPI_Comm comm, const Box& whole, Element element, const Placement& array,
            const Ghosts& ghosts, const ExchangeOptions& options)
-    : PlanBase(detail::Job::make(comm, detail::always_in_place(options),
+    : PlanBase(detail::Job::make(comm, detail::AlwaysInPlace{options},
                                  [&](const detail::Channel& channel) {
                                    const Ghosts checked = detail::checked_ghosts(whole, ghosts);
                                    return std::make_unique<detail::HaloRecipe>(

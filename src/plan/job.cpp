@@ -88,9 +88,11 @@ void Job::check_workspace(const Workspace& workspace) {
 }
 
 void Job::set_workspace(const Workspace& workspace) {
-  const DeviceScope scope(site_.device);
-  check_workspace(workspace);
-  route(Choices(executor_->choices()), Access::arena(workspace), false);
+  site_.channel->guard([&] {
+    const DeviceScope scope(site_.device);
+    check_workspace(workspace);
+    route(Choices(executor_->choices()), Access::arena(workspace), false);
+  });
 }
 
 std::size_t Job::buffer_workspace_bytes() const {
@@ -105,8 +107,7 @@ std::size_t Job::buffer_workspace_bytes() const {
 
 void Job::agree_on_call(int program, const Buffer& source, const Buffer& target, Stream stream) {
   Channel& channel = *site_.channel;
-  std::exception_ptr error;
-  try {
+  const std::exception_ptr error = exception_of([&] {
     if (under_way_) refuse("the previous call was started and has not been finished");
     if (!executor_->arena()) refuse("the workspace was deferred; call set_workspace first");
     if (channel.size() > 1 && records_graph(stream, site_.device)) {
@@ -114,9 +115,7 @@ void Job::agree_on_call(int program, const Buffer& source, const Buffer& target,
     }
     arguments_.bind(executor_->programs(), program, source, target, settings_.in_place,
                     site_.device);
-  } catch (...) {
-    error = std::current_exception();
-  }
+  });
   // This is also the barrier after which no peer still reads the previous call's workspace.
   std::array<Index, 3> votes{error ? 1 : 0, program, -program};
   channel.maximum(votes);
@@ -128,6 +127,7 @@ void Job::agree_on_call(int program, const Buffer& source, const Buffer& target,
 }
 
 void Job::start(int program, const Buffer& source, const Buffer& target, const Call& call) {
+  const Turn turn(site_.channel->size());
   const DeviceScope scope(site_.device);
   Stream stream = call.stream.value_or(settings_.stream);
   agree_on_call(program, source, target, stream);
@@ -139,12 +139,15 @@ void Job::start(int program, const Buffer& source, const Buffer& target, const C
 }
 
 void Job::finish() {
-  if (!std::exchange(under_way_, false)) refuse("finish was called without a start");
+  if (!under_way_) refuse("finish was called without a start");
+  const Turn turn(site_.channel->size());
+  under_way_ = false;
   const DeviceScope scope(site_.device);
   executor_->finish();
 }
 
 void Job::execute(int program, const Buffer& source, const Buffer& target, const Call& call) {
+  const Turn turn(site_.channel->size());
   start(program, source, target, call);
   finish();
 }

@@ -18,14 +18,13 @@ class Job {
   template <class AnyOptions, class MakeRecipe>
   static std::unique_ptr<Job> make(MPI_Comm comm, const AnyOptions& options,
                                    MakeRecipe&& make_recipe) {
-    auto channel = std::make_shared<Channel>(comm);
     std::unique_ptr<Job> job;
-    channel->collectively([&] {
+    Channel::open(comm, [&](const std::shared_ptr<Channel>& channel) {
       Settings settings = settings_of(options);
       job = std::make_unique<Job>(channel, std::move(settings),
                                   make_recipe(static_cast<const Channel&>(*channel)));
+      job->plan();
     });
-    job->plan();
     return job;
   }
 

@@ -48,11 +48,11 @@ std::vector<double> along_output(const detail::Job& job, int axis,
 }  // namespace
 
 Plan::Plan(MPI_Comm comm, const Indices& shape, ElementType type, const Options& options)
-    : PlanBase(detail::make_transform_job(comm, shape, type, {}, options, {})) {}
+    : PlanBase(detail::make_transform_job(comm, shape, type, {}, options)) {}
 
 Plan::Plan(MPI_Comm comm, const Indices& shape, ElementType type, ElementType spectral,
            const Options& options)
-    : PlanBase(detail::make_transform_job(comm, shape, type, spectral, options, {})) {}
+    : PlanBase(detail::make_transform_job(comm, shape, type, spectral, options)) {}
 
 void Plan::forward(const Buffer& input, const Buffer& output, const Call& call) {
   job().execute(forward_program, input, output, call);

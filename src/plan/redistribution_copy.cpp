@@ -77,10 +77,9 @@ std::shared_ptr<void> host_copy(const Buffer& array) {
   return copy;
 }
 
-}  // namespace
-
-void copy_array(MPI_Comm comm, const Buffer& source, const Buffer& destination) {
-  detail::Channel channel(comm);
+/// Collective, within the guard of `channel`, which lies on `comm`.
+void copy_between(detail::Channel& channel, MPI_Comm comm, const Buffer& source,
+                  const Buffer& destination) {
   Index uses_host = 0;
   channel.collectively([&] {
     check_described(source, "source");
@@ -102,9 +101,12 @@ void copy_array(MPI_Comm comm, const Buffer& source, const Buffer& destination) 
   }
 
   const bool batched = whole.batch > 1;
+  const Box space = *placement_of(whole, batched).box;
+  const Placement input = placement_of(*source.layout, batched);
+  const Placement output = placement_of(*destination.layout, batched);
+  channel.checkpoint();
   Redistribution plan(
-      comm, *placement_of(whole, batched).box, *source.element,
-      placement_of(*source.layout, batched), placement_of(*destination.layout, batched),
+      comm, space, *source.element, input, output,
       {.device = uses_host != 0 ? Device::cpu : Device::gpu, .require_device = uses_host == 0});
   std::shared_ptr<void> from;
   std::shared_ptr<void> to;
@@ -124,9 +126,8 @@ void copy_array(MPI_Comm comm, const Buffer& source, const Buffer& destination) 
   });
 }
 
-void gather_array(MPI_Comm comm, const Buffer& part, int root,
-                  const std::function<void*(const Layout& whole)>& reserve) {
-  detail::Channel channel(comm);
+void gather_on(detail::Channel& channel, MPI_Comm comm, const Buffer& part, int root,
+               const std::function<void*(const Layout& whole)>& reserve) {
   channel.collectively([&] {
     check_described(part, "part");
     if (root < 0 || root >= channel.size()) refuse("there is no rank ", root, " to gather on");
@@ -142,7 +143,20 @@ void gather_array(MPI_Comm comm, const Buffer& part, int root,
   channel.collectively([&] {
     if (channel.rank() == root) destination.data = reserve(whole);
   });
-  copy_array(comm, part, destination);
+  copy_between(channel, comm, part, destination);
+}
+
+}  // namespace
+
+void copy_array(MPI_Comm comm, const Buffer& source, const Buffer& destination) {
+  detail::Channel channel(comm);
+  channel.guard([&] { copy_between(channel, comm, source, destination); });
+}
+
+void gather_array(MPI_Comm comm, const Buffer& part, int root,
+                  const std::function<void*(const Layout& whole)>& reserve) {
+  detail::Channel channel(comm);
+  channel.guard([&] { gather_on(channel, comm, part, root, reserve); });
 }
 
 }  // namespace weft

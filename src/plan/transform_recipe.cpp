@@ -113,8 +113,10 @@ std::unique_ptr<Recipe> TransformRecipe::rehearsal() const {
 
 std::unique_ptr<Job> make_transform_job(MPI_Comm comm, const Indices& shape, ElementType type,
                                         std::optional<ElementType> spectral, const Options& options,
-                                        const std::optional<Middle>& middle) {
+                                        const std::vector<Operation>* operations, Domain domain) {
   return Job::make(comm, options, [&](const Channel& channel) {
+    std::optional<Middle> middle;
+    if (operations != nullptr) middle = Middle{domain, *operations};
     Problem problem = make_problem(shape, type, options, middle, channel.cartesian_grid());
     if (spectral && problem.spectral_type() != spectral) {
       refuse(

@@ -35,10 +35,12 @@ class TransformRecipe final : public Recipe {
   Layout middle_layout_;
 };
 
-/// Collective. With a `spectral` type, it refuses kinds that give another.
+/// Collective. With a `spectral` type, it refuses kinds that give another. With `operations`, it
+/// is a convolution that applies them in `domain`.
 std::unique_ptr<Job> make_transform_job(MPI_Comm comm, const Indices& shape, ElementType type,
                                         std::optional<ElementType> spectral, const Options& options,
-                                        const std::optional<Middle>& middle);
+                                        const std::vector<Operation>* operations = nullptr,
+                                        Domain domain = {});
 
 /// The recipe of a job from `make_transform_job`.
 inline const TransformRecipe& transform_recipe(const Job& job) {

@@ -26,21 +26,23 @@ std::string choices_text(const Choices& choices) {
 /// Changes one choice at a time, and keeps each change that is faster.
 class Search {
  public:
-  Search(const Site& site, const Settings& settings, Recipe& recipe, const Arena* arena)
+  Search(const Site& site, const Settings& settings, Recipe& recipe, const Arena* arena,
+         std::vector<std::string>& notes)
       : site_(site),
         channel_(*site.channel),
         settings_(settings),
         recipe_(recipe),
         arena_(arena),
+        notes_(notes),
         transports_(allowed_transports(settings, site.device.device, arena, channel_.size())) {}
 
-  Choices run(const Choices& guess, std::vector<std::string>& notes) {
+  Choices run(const Choices& guess) {
     best_ = guess;
     for (const TransportEntry* transport : transports_) {
       if (best_.transport == nullptr) consider(with_transport(guess, *transport, settings_));
     }
     if (best_.transport == nullptr) {
-      notes.emplace_back("no candidate could be timed, so the plan is estimated");
+      notes_.emplace_back("no candidate could be timed, so the plan is estimated");
       return guess;
     }
     vary_grid();
@@ -48,9 +50,9 @@ class Search {
       vary_transport();
       vary_engine();
     }
-    notes.push_back(concat("tuned over ", timed_, timed_ == 1 ? " candidate" : " candidates",
-                           stopped_ ? " until the time limit" : "", ": ", choices_text(best_), ", ",
-                           best_nanoseconds_ / 1000, " µs"));
+    notes_.push_back(concat("tuned over ", timed_, timed_ == 1 ? " candidate" : " candidates",
+                            stopped_ ? " until the time limit" : "", ": ", choices_text(best_),
+                            ", ", best_nanoseconds_ / 1000, " µs"));
     return best_;
   }
 
@@ -108,15 +110,19 @@ class Search {
     if (out_of_time()) return false;
     std::string outcome;
     Index nanoseconds = -1;
+    // Not a reason to skip: a recipe that failed halfway may differ between the ranks.
+    if (candidate.grid != recipe_.grid()) recipe_.prepare(channel_, candidate.grid);
     try {
       require(channel_, *candidate.engine);
       if (channel_.size() > 1) require(channel_, *candidate.transport);
-      if (candidate.grid != recipe_.grid()) recipe_.prepare(channel_, candidate.grid);
       nanoseconds = time_candidate(site_, settings_, recipe_, candidate, arena_);
       outcome = concat(nanoseconds / 1000, " µs");
     } catch (const Error& error) {
       if (error.code() != ErrorCode::unavailable && error.code() != ErrorCode::out_of_memory) throw;
       outcome = error.what();
+      if (error.code() == ErrorCode::out_of_memory) {
+        notes_.push_back(concat("the tuner skipped ", choices_text(candidate), ": ", outcome));
+      }
     }
     if (settings_.tuning.log && channel_.rank() == 0) {
       std::fputs(concat("weft: ", choices_text(candidate), ": ", outcome, "\n").c_str(), stderr);
@@ -135,6 +141,7 @@ class Search {
   const Settings& settings_;
   Recipe& recipe_;
   const Arena* arena_;
+  std::vector<std::string>& notes_;
   std::vector<const TransportEntry*> transports_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   Choices best_;
@@ -156,8 +163,8 @@ Choices tune(const Site& site, const Settings& settings, Recipe& recipe, const C
   std::unique_ptr<Recipe> rehearsal;
   site.channel->collectively([&] { rehearsal = recipe.rehearsal(); });
   if (rehearsal) rehearsal->prepare(*site.channel, {});
-  Search search(site, settings, rehearsal ? *rehearsal : recipe, arena);
-  const Choices best = search.run(guess, notes);
+  Search search(site, settings, rehearsal ? *rehearsal : recipe, arena, notes);
+  const Choices best = search.run(guess);
   // A search that was cut short counts as the lowest effort, so that a later one can improve it.
   if (best.transport != nullptr) {
     wisdom.remember(best, search.complete() ? settings.tuning.effort : Effort::estimate);

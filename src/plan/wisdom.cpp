@@ -70,6 +70,8 @@ std::string Wisdom::on_first_rank(Work&& work) {
   if (site_.channel->rank() == 0) {
     try {
       answer = "=" + work();
+    } catch (const std::bad_alloc&) {
+      throw;
     } catch (const std::exception& error) {
       answer =
           concat("saved tuning in '", settings_.tuning.wisdom, "' is left alone: ", error.what());

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,7 +11,9 @@
 #include <fstream>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <system_error>
+#include <tuple>
 
 #include "geometry/fail.hpp"
 
@@ -22,41 +25,73 @@ using Document = nlohmann::json;
 
 constexpr const char* wisdom_format = "weft-tuning";
 constexpr int wisdom_version = 1;
-constexpr std::uintmax_t largest_wisdom = 64 << 20;
+constexpr std::streamoff largest_wisdom = 64 << 20;
 
 [[noreturn]] void fail_with_errno(const char* action) {
   fail(ErrorCode::io, "cannot ", action, ": ", std::generic_category().message(errno));
 }
 
-/// A missing or empty file has no entries yet.
-Document load_document(const fs::path& path) {
-  Document blank = {
-      {"format", wisdom_format}, {"version", wisdom_version}, {"plans", Document::object()}};
-  if (!fs::exists(path)) return blank;
-  if (!fs::is_regular_file(path)) fail(ErrorCode::io, "it is not a regular file");
-  if (fs::file_size(path) == 0) return blank;
-  if (fs::file_size(path) > largest_wisdom) fail(ErrorCode::io, "it is larger than 64 MiB");
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) fail_with_errno("read it");
-  Document document;
-  try {
-    document = Document::parse(stream, [](int depth, auto, auto&) {
-      if (depth > 16) fail(ErrorCode::io, "it is nested too deeply to be a file of Weft's tuning");
-      return true;
-    });
-  } catch (const Document::parse_error& error) {
-    fail(ErrorCode::io, "it is not valid JSON near byte ", error.byte);
-  }
-  if (!document.is_object() || document["format"] != wisdom_format) {
-    fail(ErrorCode::io, "it is not a file of Weft's tuning");
-  }
-  if (document["version"] != wisdom_version) {
-    fail(ErrorCode::io, "it has version ", document["version"].dump(), ", and this build reads ",
-         wisdom_version);
-  }
-  if (!document["plans"].is_object()) fail(ErrorCode::io, "it has no table of plans");
-  return document;
+/// The JSON library allocates to destroy what is not empty, where a failure would end the process.
+void dismantle(Document& value) {
+  if (!value.is_structured()) return;
+  for (Document& part : value) dismantle(part);
+  value.clear();
 }
+
+/// Empty if the file is missing.
+std::string read_text(const fs::path& path) {
+  if (!fs::exists(path)) return "";
+  if (!fs::is_regular_file(path)) fail(ErrorCode::io, "it is not a regular file");
+  std::ifstream stream(path, std::ios::binary | std::ios::ate);
+  if (!stream) fail_with_errno("read it");
+  if (stream.tellg() > largest_wisdom) fail(ErrorCode::io, "it is larger than 64 MiB");
+  std::string text(static_cast<std::size_t>(stream.tellg()), '\0');
+  if (!stream.seekg(0).read(text.data(), std::ssize(text))) fail_with_errno("read it");
+  return text;
+}
+
+/// It keeps no value, so that it costs no memory whatever the text.
+void check_syntax(const std::string& text) try {
+  std::ignore = Document::parse(text, [](int depth, auto, auto&) {
+    if (depth > 16) fail(ErrorCode::io, "it is nested too deeply to be a file of Weft's tuning");
+    return false;
+  });
+} catch (const Document::parse_error& error) {
+  fail(ErrorCode::io, "it is not valid JSON near byte ", error.byte);
+}
+
+class Contents {
+ public:
+  Contents() = default;
+  Contents(const Contents&) = delete;
+  Contents& operator=(const Contents&) = delete;
+  ~Contents() { dismantle(document_); }
+
+  /// Returns the table of plans. A missing or empty file has no entries yet.
+  Document& load(const fs::path& path) {
+    std::string text = read_text(path);
+    if (text.empty()) {
+      text = concat(R"({"format":")", wisdom_format, R"(","version":)", wisdom_version,
+                    R"(,"plans":{}})");
+    }
+    check_syntax(text);
+    std::istringstream(text) >> document_;
+    if (!document_.is_object() || document_["format"].dump() != concat("\"", wisdom_format, "\"")) {
+      fail(ErrorCode::io, "it is not a file of Weft's tuning");
+    }
+    if (document_["version"] != wisdom_version) {
+      fail(ErrorCode::io, "it has version ", document_["version"].dump(), ", and this build reads ",
+           wisdom_version);
+    }
+    if (!document_["plans"].is_object()) fail(ErrorCode::io, "it has no table of plans");
+    return document_["plans"];
+  }
+
+  std::string text() const { return document_.dump(2) + "\n"; }
+
+ private:
+  Document document_;
+};
 
 int bounded(const Document& value, int least, int most) {
   if (!value.is_number_integer() || value < least || value > most) {
@@ -81,13 +116,13 @@ void replace_file(const fs::path& path, const std::string& text) {
   const std::string draft = concat(path.string(), ".", gethostid(), ".", getpid(), ".tmp");
   const File file(std::fopen(draft.c_str(), "we"), std::fclose);
   if (!file) fail_with_errno("write next to it");
-  std::error_code ignored;
-  if (fs::exists(path, ignored)) fs::permissions(draft, fs::status(path).permissions(), ignored);
+  struct stat old {};
+  if (stat(path.c_str(), &old) == 0) fchmod(fileno(file.get()), old.st_mode & ALLPERMS);
   if (std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
       std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0 ||
       std::rename(draft.c_str(), path.c_str()) != 0) {
     const int cause = errno;
-    fs::remove(draft, ignored);
+    unlink(draft.c_str());
     errno = cause;
     fail_with_errno("replace it");
   }
@@ -96,7 +131,8 @@ void replace_file(const fs::path& path, const std::string& text) {
 }  // namespace
 
 std::optional<SavedChoices> read_saved_choices(const std::string& path, const std::string& key) {
-  const Document plans = load_document(path)["plans"];
+  Contents contents;
+  const Document& plans = contents.load(path);
   if (!plans.contains(key)) return std::nullopt;
   try {
     const Document& entry = plans[key];
@@ -108,6 +144,8 @@ std::optional<SavedChoices> read_saved_choices(const std::string& path, const st
                         parse<Transport>(word("transport")),
                         parse<Transport>(word("network_transport")),
                         bounded(entry.at("pipeline_depth"), 1, 256)};
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception& error) {
     fail(ErrorCode::io, "the entry of this plan is damaged: ", error.what());
   }
@@ -116,15 +154,19 @@ std::optional<SavedChoices> read_saved_choices(const std::string& path, const st
 void save_choices(const std::string& path, const std::string& key, const SavedChoices& choices) {
   const fs::path real = fs::weakly_canonical(path);
   const File lock = lock_document(real);
-  Document document = load_document(real);
-  document["plans"][key] = {{"effort", name_of(choices.effort)},
-                            {"grid", std::vector<Index>(choices.grid.begin(), choices.grid.end())},
-                            {"engine", name_of(choices.engine)},
-                            {"kernel_variant", choices.kernel_variant},
-                            {"transport", name_of(choices.transport)},
-                            {"network_transport", name_of(choices.network)},
-                            {"pipeline_depth", choices.pipeline_depth}};
-  replace_file(real, document.dump(2) + "\n");
+  Contents contents;
+  Document& entry = contents.load(real)[key];
+  dismantle(entry);
+  entry = Document::object();
+  entry["effort"] = name_of(choices.effort);
+  Document& grid = entry["grid"] = Document::array();
+  for (const Index parts : choices.grid) grid.push_back(parts);
+  entry["engine"] = name_of(choices.engine);
+  entry["kernel_variant"] = choices.kernel_variant;
+  entry["transport"] = name_of(choices.transport);
+  entry["network_transport"] = name_of(choices.network);
+  entry["pipeline_depth"] = choices.pipeline_depth;
+  replace_file(real, contents.text());
 }
 
 }  // namespace weft::detail

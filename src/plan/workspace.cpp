@@ -6,21 +6,20 @@
 namespace weft {
 
 Workspace::Workspace(MPI_Comm comm, std::size_t bytes, Device device, Transport transport) {
-  const auto channel = std::make_shared<detail::Channel>(comm);
-  detail::Settings settings;
-  channel->collectively(
-      [&] { settings = detail::settings_of(ExchangeOptions{.transport = transport}); });
-  detail::check_agreement(*channel, detail::describe(settings));
-  const detail::DeviceChoice choice = detail::choose_device(*channel, device, false);
-  const detail::DeviceScope scope(choice);
-  // A plan that takes this workspace reports which transport it allows.
-  std::vector<std::string> notes;
-  arena_ = detail::first_available(
-      detail::allowed_transports(settings, choice.device, nullptr, channel->size()), notes,
-      [&](const detail::TransportEntry& entry) {
-        if (channel->size() > 1) detail::require(*channel, entry);
-        return detail::make_arena(channel, entry, bytes);
-      });
+  detail::Channel::open(comm, [&](const std::shared_ptr<detail::Channel>& channel) {
+    const detail::Settings settings = detail::settings_of(ExchangeOptions{.transport = transport});
+    detail::check_agreement(*channel, detail::describe(settings));
+    const detail::DeviceChoice choice = detail::choose_device(*channel, device, false);
+    const detail::DeviceScope scope(choice);
+    // A plan that takes this workspace reports which transport it allows.
+    std::vector<std::string> notes;
+    arena_ = detail::first_available(
+        detail::allowed_transports(settings, choice.device, nullptr, channel->size()), notes,
+        [&](const detail::TransportEntry& entry) {
+          if (channel->size() > 1) detail::require(*channel, entry);
+          return detail::make_arena(channel, entry, bytes);
+        });
+  });
 }
 
 Workspace Workspace::wrap(void* data, std::size_t bytes, Device device) {

@@ -6,8 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
-#include <fstream>
+#include <cstring>
 #include <random>
 #include <system_error>
 
@@ -42,6 +43,16 @@ std::string identity_of(const struct stat& status) {
   return concat(status.st_dev, ":", status.st_ino, ":", status.st_size);
 }
 
+/// It runs within a call, so it must not allocate.
+bool huge_pages_allowed() {
+  const int file = open("/sys/kernel/mm/transparent_hugepage/enabled", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  std::array<char, 128> modes{};
+  const bool known = read(file, modes.data(), modes.size() - 1) > 0;
+  close(file);
+  return known && std::strstr(modes.data(), "[never]") == nullptr;
+}
+
 }  // namespace
 
 Segment::Segment(Backing backing, std::size_t bytes) : bytes_(std::max<std::size_t>(bytes, 1)) {
@@ -66,11 +77,11 @@ void Segment::create(Backing backing) {
     if (ftruncate(file_, static_cast<off_t>(bytes_)) != 0) fail_system("size a memory file");
     path = concat("/proc/", getpid(), "/fd/", file_);
   } else {
-    const std::string name = concat("/weft-", getpid(), "-", std::random_device()());
+    std::string name = concat("/weft-", getpid(), "-", std::random_device()());
     path = "/dev/shm" + name;
     file_ = shm_open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
     if (file_ < 0) fail_system("create a file in /dev/shm");
-    posix_name_ = name;
+    posix_name_ = std::move(name);
     int status = EINTR;
     while (status == EINTR) status = posix_fallocate(file_, 0, static_cast<off_t>(bytes_));
     if (status != 0) fail_system(concat("reserve ", bytes_, " bytes in /dev/shm"), status);
@@ -104,10 +115,7 @@ std::shared_ptr<std::byte> map_segment(const std::string& ticket) {
 }
 
 void fault_in_huge_pages(std::byte* mapping, std::size_t bytes) {
-  if (bytes < huge_page_bytes) return;
-  std::string modes;
-  std::getline(std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled"), modes);
-  if (modes.empty() || modes.find("[never]") != std::string::npos) return;
+  if (bytes < huge_page_bytes || !huge_pages_allowed()) return;
   // MADV_COLLAPSE of Linux 6.1, which older headers lack. It skips ranges that have no page yet.
   constexpr int collapse = 25;
   for (std::size_t offset = 0; offset + huge_page_bytes <= bytes; offset += huge_page_bytes) {

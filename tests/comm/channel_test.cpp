@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <numeric>
 #include <set>
 
@@ -60,6 +61,32 @@ TEST(Channel, ThrowsTheLowestRanksErrorEverywhere) {
       EXPECT_EQ(error.code(), ErrorCode::io);
       EXPECT_EQ(error.what(),
                 first == 0 ? "no disk 0" : detail::concat("rank ", first, ": no disk ", first));
+    }
+  }
+}
+
+TEST(Channel, CallsOffEveryCollectiveWhenOneRankThrowsBeforeIt) {
+  Channel channel(MPI_COMM_WORLD);
+  const std::span<const int> all = channel.node_ranks();
+  std::vector<Index> values(150);
+  std::string text(100000, 'x');
+  const std::vector<std::function<void()>> steps{
+      [&] { channel.sum(values); },
+      [&] { channel.broadcast(text, 0); },
+      [&] { channel.gather_all(text, all); },
+      [&] { channel.swap(all, std::vector(all.size(), text), all); },
+      [&] { channel.agree(nullptr); },
+      [] {}};
+  for (int culprit = 0; culprit < world_size(); ++culprit) {
+    for (const auto& fatal : steps) {
+      const auto work = [&] {
+        for (const auto& step : steps) {
+          if (&step == &fatal && world_rank() == culprit) throw std::logic_error("stumbled");
+          step();
+        }
+      };
+      EXPECT_EQ(error_of([&] { channel.guard(work); }),
+                world_size() == 1 ? "stumbled" : detail::concat("rank ", culprit, ": stumbled"));
     }
   }
 }

@@ -100,6 +100,17 @@ TEST_P(Sparse, TakesEveryFormOfSending) {
   EXPECT_EQ(received, std::vector(points[0].begin(), points[0].end()));
 }
 
+TEST_P(Sparse, JoinsShortMessagesThatFillSeveralFragments) {
+  // With its header of 8 bytes and 8 more for each message, the first letter is exactly 1 MiB.
+  for (const int last : {252, 253, 100}) {
+    Pairs pairs(last == 100 ? 2500 : 1024, {next_rank(), std::vector<int>(254, world_rank())});
+    pairs.back().second.resize(last);
+    std::vector<int> received;
+    alltoall.exchange(pairs, received);
+    EXPECT_EQ(received, std::vector<int>((pairs.size() - 1) * 254 + last, previous_rank()));
+  }
+}
+
 /// Makes each message when asked, as a transforming view does.
 struct FleetingPairs {
   struct Iterator {
