@@ -23,7 +23,7 @@ SETTINGS = (
     "MPI_A2A PACK",
     "MPI_DATATYPE PACK",
 )
-ATTEMPTS = 10
+ATTEMPTS = 4
 
 
 @cache
@@ -59,13 +59,17 @@ def _make(task: Task, dtfft: Any, settings: str) -> Transform:
 
 
 def _right_plan(task: Task, dtfft: Any, fftw: Fftw) -> Transform:
-    """dtFFT 3.2 plans FFTW in place and runs it out of place, which only some plans survive."""
+    """dtFFT 3.2 plans FFTW in place and runs it out of place, which only some plans survive.
+
+    Those that transpose within a row do not.
+    """
     given, expected = signal(task.case), spectrum(task.case)
     for _ in range(ATTEMPTS):
         attempt = _make(task, dtfft, SETTINGS[0])
         if attempt.checked(given, expected).error <= TOLERANCES[task.case.precision]:
             return attempt
         fftw.call("forget_wisdom")
+        fftw.avoid_transposes(allocate(task.case.shape[-1], task.case.spectrum_dtype))
     raise NotRunError(f"wrong result with each of {ATTEMPTS} plans")
 
 

@@ -1,6 +1,7 @@
 """FFTW's libraries and its wisdom. FFTW-MPI, dtFFT and mpi4py-fft all compute with them."""
 
 import ctypes
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +10,7 @@ from typing import Any
 
 from mpi4py import MPI
 
+from ..closed_form import Array
 from ..task import NotRunError, Task
 from .cache import Entry
 from .transform import require_library, versions
@@ -16,7 +18,7 @@ from .transform import require_library, versions
 comm = MPI.COMM_WORLD
 
 FORWARD, BACKWARD = -1, 1
-DESTROY_INPUT = 1
+DESTROY_INPUT, NO_INDIRECT_OP = 1, 1 << 12
 EFFORTS = {"measure": 0, "patient": 1 << 5}
 
 
@@ -51,6 +53,18 @@ class Fftw:
             raise NotRunError("FFTW has no such plan")
         execute = self._library[self._prefix + "execute"]
         return lambda: execute(plan)
+
+    def avoid_transposes(self, row: Array) -> None:
+        """Makes later plans transform such a row in place by the fastest way that has none."""
+        flags = DESTROY_INPUT | NO_INDIRECT_OP
+        self.plan("plan_dft_1d", len(row), row.ctypes, row.ctypes, FORWARD, flags)
+        # Wisdom serves only plans with the same restriction, which is the bit 0x20 of its flags.
+        unrestricted = re.sub(
+            r"(?<=\d )#x(\w+) #x(\w+)(?=( #x\w+){5}\))",
+            lambda both: " ".join(f"#x{int(bits, 16) & ~0x20:x}" for bits in both.groups()[:2]),
+            self.export_wisdom(),
+        )
+        self.call("import_wisdom_from_string", unrestricted.encode())
 
     def export_wisdom(self) -> str:
         """Of all ranks."""
