@@ -24,7 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     add("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; by default all")
     add("--cases", type=re.compile, default="", help="a regular expression for CPU cases' names")
     add("--without", action="append", default=[], metavar="PEER", help="leave this peer out")
-    add("--shape", type=shape, help="such as 96x96x96, in place of the suites' own shapes")
+    add("--shape", type=shape, help="2 or 3 axes, as in 96x96x96, for all cases; needs --results")
     add("--ranks", type=positive, default=2, help="for all suites but threads and cores (2)")
     add("--rounds", type=positive, default=7, help="timed turns of each contender (7)")
     add("--plan-seconds", type=float, default=300, help="for each FFTW plan not yet cached (300)")
@@ -38,6 +38,8 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"unknown suite {unknown.pop()}; expected {', '.join(SUITES)}")
+    if options.shape and options.results == RESULTS:
+        parser.error("--shape needs --results, since the manual shows the suites' own cases")
     options.suites = options.suites or SUITES
     options.build = options.build.resolve()
     if not any(selected_cases(options)) and "gpu" not in options.suites:
@@ -52,6 +54,8 @@ def positive(text: str) -> int:
 
 
 def shape(text: str) -> tuple[int, ...]:
+    if text.count("x") not in (1, 2):
+        raise ValueError(text)
     return tuple(map(positive, text.split("x")))
 
 
@@ -77,12 +81,9 @@ def run(options: argparse.Namespace, machine: Machine) -> Iterator[tuple[str, st
 
 
 def summary(row: Row) -> str:
-    """Each time in milliseconds, with its ratio to Weft's."""
-    times = [
-        f"{name} {ms:g}" + (f" ({speed:.2f})" if name != "Weft" and speed else " ms")
-        for name, ms in row.ms.items()
-        for speed in [row.speed(name)]
-    ]
+    """Each time, with its ratio to Weft's."""
+    ratios = {name: f" ({speed:.2f})" for name in [*row.ms][1:] if (speed := row.speed(name))}
+    times = [f"{name} {ms:g} ms{ratios.get(name, '')}" for name, ms in row.ms.items()]
     return ", ".join(times + [f"{name}: {reason}" for name, reason in row.not_run.items()])
 
 

@@ -62,6 +62,8 @@ def run_gpu(build: Path, machine: Machine) -> Iterator[tuple[str, str, Row]]:
     with tempfile.NamedTemporaryFile("r") as records:
         environment = {**DEFAULTS, **os.environ, "BENCH_RECORDS": records.name}
         done = subprocess.run([program, "all"], env=environment, stdout=subprocess.PIPE, text=True)
+        if model := re.search("model: (.*)", done.stdout):
+            machine.hardware["gpu"] = model[1]
         for fields in map(json.loads, records):
             yield fields.pop("suite"), fields.pop("case"), Row(**fields)
     signal = r"Signal job, (\d+) rows: \D*([\d.]+) us\D*([\d.]+) us, Weft ([\d.]+) us"
@@ -70,4 +72,3 @@ def run_gpu(build: Path, machine: Machine) -> Iterator[tuple[str, str, Row]]:
         ms = {"Weft": own, "three kernels around cuFFT": kernels, "cuFFT's callbacks": callbacks}
         yield "gpu-extras", f"signal job, {rows} rows", Row(ms)
     done.check_returncode()
-    machine.hardware["gpu"] = re.findall("model: (.*)", done.stdout)[0]

@@ -16,8 +16,10 @@ class Row:
     """The reason, for each contender without a time."""
     failed: bool = False
     """A result was wrong, or the case crashed."""
-    ranks: int = 1
-    threads: int = 1
+    ranks: int = 0
+    threads: int = 0
+    rounds: int = 0
+    """These three are 0 for a GPU's case."""
     memory: dict[str, list[int]] = field(default_factory=dict)
     """Bytes on all ranks together, for the two sizes of a scaling case."""
 

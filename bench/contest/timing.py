@@ -58,7 +58,7 @@ def contest(
     task: Task, makers: Mapping[str, Callable[[], Contender]], tolerance: float | None = None
 ) -> Row:
     """A contender with a wrong result gets no time."""
-    row = Row(ranks=task.case.ranks, threads=task.case.threads)
+    row = Row(ranks=task.case.ranks, threads=task.case.threads, rounds=task.rounds)
     right = {}
     for name, make in makers.items():
         try:

@@ -26,7 +26,14 @@ JOBS = {
 }
 
 
+def abort(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python would ignore an error inside the timing loop, and the time would stand."""
+    sys.__unraisablehook__(unraisable)
+    MPI.COMM_WORLD.Abort(1)
+
+
 def main(file: Path) -> None:
+    sys.unraisablehook = abort
     comm = MPI.COMM_WORLD
     task: Task = pickle.loads(file.read_bytes())
     # Threads stay unbound: ducc0's would inherit the one core that OpenMP gives the first.

@@ -1,11 +1,13 @@
 """One step of the Taylor-Green example, on Weft and on mpi4py-fft."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from mpi4py import MPI
 from taylor_green import Field, Solver, Transforms
 
+from ..cases import cube
 from ..peers import mpi4py_fft
 from ..results import Row
 from ..task import Task
@@ -17,7 +19,8 @@ VISCOSITY, STEP = 0.01, 0.001
 class PeerTransforms(Transforms):
     def __init__(self, task: Task) -> None:
         modes = task.case.shape[0]
-        self.peer = mpi4py_fft.plan(task, "mpi4py-fft-padded", padding=[1.5] * 3)
+        cubic = replace(task, case=replace(task.case, shape=cube(modes)))
+        self.peer = mpi4py_fft.plan(cubic, "mpi4py-fft-padded", padding=[1.5] * 3)
         self.points = 3 * modes // 2
         self.slices = tuple(self.peer.local_slice(False))
         full, half = np.fft.fftfreq(modes, 1 / modes), np.fft.rfftfreq(modes, 1 / modes)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..results import Machine
 from .markdown import in_order, table
-from .tables import TABLES, notes
+from .tables import TABLES, caption, notes
 from .targets import targets
 
 PLOTTED = ("ranks", "threads", "gpu")
@@ -29,7 +29,7 @@ def _suite(name: str, machines: dict[str, Machine], folder: Path) -> str:
     for label, machine in machines.items():
         if not (suite := in_order(machine.suites.get(name, {}))):
             continue
-        parts += [f"On {label}:", TABLES[name](suite), textwrap.fill(notes(suite), 100)]
+        parts += [caption(label, suite), TABLES[name](suite), textwrap.fill(notes(suite), 100)]
         if name in PLOTTED:
             # Only here, so that a machine without matplotlib can still measure.
             from .plots import draw

@@ -29,7 +29,9 @@ def draw(suite: Suite, path: Path) -> None:
     axes.set_xticks(list(firsts.values()), [f" {size}" for size in firsts], ha="left")
     axes.set(ylabel="time in copies", ylim=(0, None), xlim=(-0.5, len(rows) - 0.5))
     axes.grid(color="0.9")
-    figure.legend(loc="outside upper center", ncols=6, frameon=False)
+    figure.legend(
+        loc="outside upper center", ncols=6, frameon=False, columnspacing=1, handletextpad=0.3
+    )
     path.parent.mkdir(exist_ok=True)
     # Text stays text, and the file changes only with its data.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "weft"}):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..results import Row, Suite
 from .markdown import MISSING, copies, mean_speed, number, pretty, ratio, table
@@ -28,10 +29,14 @@ def _columns(suite: Suite, means: bool = True) -> str:
 
 def with_threaded_peers(suite: Suite) -> Suite:
     """Gives each case that ran as ranks the peers of the same case as threads."""
-    return {
-        case: Row(suite.get(case.replace("as ranks", "as threads"), row).ms | row.ms)
-        for case, row in suite.items()
-    } | {case: row for case, row in suite.items() if "Weft" not in row.ms}
+
+    def joined(case: str, row: Row) -> Row:
+        threaded = suite.get(case.replace("as ranks", "as threads"), row)
+        return replace(
+            row, ms=row.ms | {p: t for p, t in threaded.ms.items() if p in threaded.peers}
+        )
+
+    return {case: joined(case, row) for case, row in suite.items()}
 
 
 def _pairs(suite: Suite) -> str:
@@ -80,6 +85,14 @@ TABLES: dict[str, Callable[[Suite], str]] = {
     "gpu": _columns,
     "gpu-extras": _pairs,
 }
+
+
+def caption(machine: str, suite: Suite) -> str:
+    facts = [f"**{machine}**"]
+    for field in ("ranks", "threads", "rounds"):
+        if values := sorted({getattr(row, field) for row in suite.values()} - {0}):
+            facts.append(f"{field}: {' or '.join(map(str, values))}")
+    return "; ".join(facts)
 
 
 def notes(suite: Suite) -> str:
