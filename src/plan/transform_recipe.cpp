@@ -76,7 +76,9 @@ void TransformRecipe::prepare(Channel& channel, const Indices& grid) {
     }
   });
   if (journey_.long_axis) {
-    if (given_.input) journey_.long_axis->input_boxes = gather_ranges(channel, given_.input->mine);
+    if (const auto& input = phases.front().distribution.given) {
+      journey_.long_axis->input_boxes = gather_ranges(channel, input->mine);
+    }
     if (const auto& output = phases.back().distribution.given) {
       journey_.long_axis->output_boxes = gather_ranges(channel, output->mine);
     }

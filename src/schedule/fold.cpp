@@ -2,38 +2,79 @@
 
 #include <algorithm>
 
+#include "geometry/arithmetic.hpp"
+
 namespace weft::detail {
+namespace {
+
+/// The part of a stretch whose indices lie from `lower` up to `upper`.
+Stretch clipped(const Stretch& stretch, Index lower, Index upper) {
+  const auto before = [&](Index bound) {
+    const Index distance = stretch.step > 0 ? bound - stretch.index : stretch.index - bound + 1;
+    return std::min(ceil_div(std::max<Index>(distance, 0), std::abs(stretch.step)), stretch.count);
+  };
+  const Index first = before(stretch.step > 0 ? lower : upper);
+  const Index last = before(stretch.step > 0 ? upper : lower);
+  return {stretch.position + first, last - first, stretch.index + first * stretch.step,
+          stretch.step};
+}
+
+/// Calls `visit(part, index, step)` with the array's index at the part's corner.
+template <class Visit>
+void for_each_part(const Box& box, const Fold& fold, const Visit& visit) {
+  if (box.empty()) return;
+  const Index row = fold.rows.length;
+  const int fast = fold.rows.fast_axis;
+  const int slow = fold.rows.slow_axis();
+  for (const Stretch& whole : fold.stretches) {
+    const Stretch stretch = clipped(whole, box.lower[1], box.upper[1]);
+    for (Index done = 0; done < stretch.count;) {
+      const Index start = stretch.position + done;
+      const Index columns = std::min(row - start % row, stretch.count - done);
+      const Index rows = columns == row ? (stretch.count - done) / row : 1;
+      Box part{{box.lower[0], 0, 0}, {box.upper[0], 0, 0}};
+      part.upper[slow] = (part.lower[slow] = start / row) + rows;
+      part.upper[fast] = (part.lower[fast] = start % row) + columns;
+      visit(part, stretch.index + done * stretch.step, stretch.step);
+      done += rows * columns;
+    }
+  }
+}
+
+Box in_second_batch(Box part) {
+  part.lower[0] = part.upper[0];
+  part.upper[0] *= 2;
+  return part;
+}
+
+}  // namespace
 
 std::vector<Box> folded(const Box& box, const Fold& fold) {
   std::vector<Box> parts;
-  if (box.empty()) return parts;
-  for (Index start = box.lower[1]; start < box.upper[1];) {
-    const Index column = start % fold.row;
-    const Index columns = std::min(fold.row - column, box.upper[1] - start);
-    const Index rows = columns == fold.row ? (box.upper[1] - start) / fold.row : 1;
-    Box part{{box.lower[0], start / fold.row, column},
-             {box.upper[0], start / fold.row + rows, column + columns}};
-    if (fold.fast_axis == 1) {
-      std::swap(part.lower[1], part.lower[2]);
-      std::swap(part.upper[1], part.upper[2]);
-    }
+  for_each_part(box, fold, [&](const Box& part, Index /*index*/, Index /*step*/) {
     parts.push_back(part);
-    start += rows * columns;
-  }
+    if (fold.splits_complex) parts.push_back(in_second_batch(part));
+  });
   return parts;
 }
 
 std::vector<Piece> folded(const Piece& piece, Element element, const Fold& fold) {
-  const int slow_axis = 3 - fold.fast_axis;
+  const auto bytes = static_cast<Index>(element.bytes);
+  const Index width = fold.splits_complex ? 2 : 1;
   std::vector<Piece> parts;
-  for (const Box& box : folded(piece.box, fold)) {
-    Box rest = piece.box;
-    rest.lower[1] = box.lower[slow_axis] * fold.row + box.lower[fold.fast_axis];
-    Piece& part = parts.emplace_back(cut(piece, rest, element));
+  for_each_part(piece.box, fold, [&](const Box& box, Index index, Index step) {
+    const Index stride = width * piece.strides[1];
+    Piece part = piece;
     part.box = box;
-    part.strides.push_back(piece.strides[1]);
-    part.strides[slow_axis] *= fold.row;
-  }
+    part.offset += (index - piece.box.lower[1]) * stride * bytes;
+    part.strides = {width * piece.strides[0], step * stride, step * stride};
+    part.strides[fold.rows.slow_axis()] *= fold.rows.length;
+    parts.push_back(part);
+    if (!fold.splits_complex) return;
+    part.box = in_second_batch(box);
+    part.offset += bytes;
+    parts.push_back(part);
+  });
   return parts;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "schedule/long_axis.hpp"
+#include "schedule/long_legs.hpp"
 #include "schedule/operations.hpp"
 #include "schedule/sides.hpp"
 
@@ -32,11 +32,7 @@ class Plotter {
     course_.source = side_of(problem_, physical_, box(), element_, load.raw);
     arrive({});
     operate(load, course_.source.layout);
-    if (journey_.long_axis) {
-      cross_long_axis();
-    } else {
-      travel(false);
-    }
+    travel(false);
     if (problem_.middle) {
       const CheckedOperations middle = checked(problem_.middle->operations, Position::middle);
       operate(middle, middle_layout(problem_, journey_.itinerary, route_.rank));
@@ -49,7 +45,6 @@ class Plotter {
     }
     const CheckedOperations store = checked(operations().store, Position::store);
     course_.target = side_of(problem_, physical_, box_after(store), store.output, store.raw);
-    if (journey_.long_axis && !store.operations.empty()) begin_leg();
     operate(store, course_.target.layout);
     return std::move(course_);
   }
@@ -101,6 +96,8 @@ class Plotter {
 
   void operate(const CheckedOperations& operations, const Layout& layout) {
     if (operations.operations.empty()) return;
+    // They see the axis in its natural order, not folded.
+    if (course_.legs.back().fold) begin_leg();
     course_.legs.back().stage.steps.push_back(
         {elementwise_of(operations, layout, box(), problem_.options.origin), box_after(operations),
          operations.output});
@@ -126,6 +123,7 @@ class Plotter {
   /// Through the remaining phases of this direction. When `returning`, the first transforms join
   /// the stage that holds the middle.
   void travel(bool returning) {
+    if (journey_.long_axis) return cross_long_axis(*journey_.long_axis);
     const int step = direction_ == Direction::forward ? 1 : -1;
     const int last = step > 0 ? static_cast<int>(phases_.size()) - 1 : 0;
     Transform* latest = nullptr;
@@ -146,14 +144,13 @@ class Plotter {
     physical_ = direction_ == Direction::backward;
   }
 
-  /// Operations keep legs of their own, where the axis is not folded.
-  void cross_long_axis() {
-    if (course_.legs.back().stage.steps.empty()) course_.legs.clear();
-    plot_long_axis(problem_, journey_.long_axis.value(), direction_, route_, course_);
+  void cross_long_axis(const LongAxis& axis) {
+    if (course_.legs.back().stage.steps.empty()) course_.legs.pop_back();
+    plot_long_axis(problem_, axis, direction_, extents_[0], route_, course_);
     phase_ = physical_ ? static_cast<int>(phases_.size()) - 1 : 0;
     physical_ = !physical_;
-    extents_ = physical_ ? problem_.physical_extents() : problem_.spectral_extents();
-    element_ = course_.legs.back().result_element();
+    extents_[1] = physical_ ? problem_.axes[1].samples : problem_.axes[1].spectral_extent();
+    element_ = physical_ ? problem_.type : problem_.spectral_type();
   }
 
   Transform& transform(int axis) {

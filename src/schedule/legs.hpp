@@ -3,21 +3,12 @@
 #include <vector>
 
 #include "schedule/fold.hpp"
+#include "schedule/long_axis.hpp"
 #include "schedule/phases.hpp"
 #include "schedule/route.hpp"
 #include "schedule/side.hpp"
 
 namespace weft::detail {
-
-/// A 1-D transform as a 2-D one; see long_axis.hpp.
-struct LongAxis {
-  Index rows = 1;
-  Index columns = 1;
-  int workers = 1;
-  /// Of every rank.
-  std::vector<Box> input_boxes;
-  std::vector<Box> output_boxes;
-};
 
 /// An itinerary, with whom this rank meets on the way.
 struct Journey {
@@ -28,8 +19,7 @@ struct Journey {
   std::optional<LongAxis> long_axis;
 };
 
-/// The stay of one call in one distribution. All but `arrival` and `parts` is the same on every
-/// rank.
+/// The stay of one call in one distribution. All but `arrival` is the same on every rank.
 struct Visit {
   /// The first and last axis that are transformed, or -1.
   int first_axis = -1;
@@ -38,8 +28,6 @@ struct Visit {
   int chunk_axis = -1;
   /// How the data gets here from the previous visit.
   Neighbours arrival;
-  /// The boxes of a rank that holds a folded axis.
-  std::optional<std::vector<Box>> parts;
   /// The memory order in which the data should arrive, if the visit cares.
   Indices order;
   /// It is the middle of a convolution, and one stage that gives what it takes.
@@ -52,6 +40,8 @@ struct Leg {
   int visit = 0;
   /// For a copy at either end of a long axis: how it sees the memory on its outer side.
   std::optional<Fold> fold;
+  /// What such a copy sends or receives, since its box is the whole line.
+  std::vector<Box> parts;
 
   const Box& result_box() const { return stage.steps.empty() ? stage.box : stage.steps.back().box; }
   Element result_element() const {

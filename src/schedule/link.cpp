@@ -72,7 +72,7 @@ class LinkMemory {
         .strides = piece_strides(extents, link_.element, link_.traversal, route_.device)};
     const Index bytes = checked_product(layout.size(), static_cast<Index>(link_.element.bytes));
     return {{.box = parcel.box, .strides = layout.strides, .rank = route_.rank},
-            round_up(checked_sum(bytes, 64) - 64, 64)};
+            round_up(bytes, 64)};
   }
 
   void claim(Spot& spot, Region region) {

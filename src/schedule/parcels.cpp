@@ -15,7 +15,7 @@ Box chunks_of(const Box& box, int axis, int chunks, int first, int last) {
   return part;
 }
 
-Link link_between(const Visit& from, const Box& old_box, const Visit& to, const Box& new_box,
+Link link_between(const Visit& from, const Leg& last, const Visit& to, const Leg& first,
                   const Route& route) {
   const int chunks = route.chunks;
   const int early = early_chunks(chunks);
@@ -38,11 +38,11 @@ Link link_between(const Visit& from, const Box& old_box, const Visit& to, const 
       if (!box.empty()) parcels.push_back({peer, box, exchange});
     }
   };
-  for (const Box& mine : from.parts.value_or(std::vector{old_box})) {
+  for (const Box& mine : last.fold ? last.parts : std::vector{last.result_box()}) {
     for (const Neighbour& target : to.arrival.targets)
       add(link.outgoing, target.rank, mine, target.box);
   }
-  for (const Box& mine : to.parts.value_or(std::vector{new_box})) {
+  for (const Box& mine : first.fold ? first.parts : std::vector{first.stage.box}) {
     for (const Neighbour& source : to.arrival.sources)
       add(link.incoming, source.rank, source.box, mine);
   }

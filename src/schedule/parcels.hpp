@@ -16,8 +16,8 @@ Box chunks_of(const Box& box, int axis, int chunks, int first, int last);
 /// How many of the reader's chunks the first `chunks` exchanges serve.
 constexpr int early_chunks(int chunks) { return (chunks + 1) / 2; }
 
-/// The parcels between a rank's box in one visit and its box in the next.
-Link link_between(const Visit& from, const Box& old_box, const Visit& to, const Box& new_box,
+/// The parcels between the last leg of one visit and the first of the next.
+Link link_between(const Visit& from, const Leg& last, const Visit& to, const Leg& first,
                   const Route& route);
 
 }  // namespace weft::detail

@@ -6,6 +6,7 @@
 #include "geometry/fail.hpp"
 #include "schedule/factorisations.hpp"
 #include "schedule/grid.hpp"
+#include "schedule/long_axis.hpp"
 
 namespace weft::detail {
 namespace {
@@ -48,7 +49,13 @@ class Planner {
     } else {
       for (const Index axis : listed(late)) result.phases.back().axes.push_back(axis);
     }
-    if (problem_.middle) turn_early(result.phases);
+    if (!problem_.middle) return result;
+    if (shares_axis(problem_, result, ranks_)) {
+      Phase& far = problem_.mirrored() ? result.phases.front() : result.phases.back();
+      far.distribution = among_workers(problem_, 1, ranks_);
+    } else {
+      turn_early(result.phases);
+    }
     return result;
   }
 
@@ -163,7 +170,7 @@ class Planner {
 
   /// A convolution turns round where its last transform is, or where it finds its whole lines.
   void turn_early(std::vector<Phase>& phases) const {
-    const bool mirrored = problem_.middle->domain == Domain::physical;
+    const bool mirrored = problem_.mirrored();
     const int lines = problem_.line_axis();
     const auto has_lines = [&](const Phase& phase) {
       return lines < 0 || phase.distribution.whole()[lines];

@@ -35,6 +35,8 @@ struct Problem {
   std::optional<Middle> middle;
 
   int dimensions() const { return static_cast<int>(axes.size()); }
+  /// Whether it is a convolution that starts backward.
+  bool mirrored() const { return middle && middle->domain == Domain::physical; }
   ElementType spectral_type() const;
   /// The `rfft` axis, or -1.
   int halved_axis() const;

@@ -29,7 +29,7 @@ Side side_of(const Problem& problem, bool physical, const Box& box, Element elem
 }
 
 Layout middle_layout(const Problem& problem, const Itinerary& itinerary, int rank) {
-  const bool mirrored = problem.middle.value().domain == Domain::physical;
+  const bool mirrored = problem.mirrored();
   const Phase& far = mirrored ? itinerary.phases.front() : itinerary.phases.back();
   const Indices extents = mirrored ? problem.physical_extents() : problem.spectral_extents();
   Side side{.element = problem.type, .origin = problem.options.origin};

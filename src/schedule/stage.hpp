@@ -18,7 +18,7 @@ enum class Space { input, output, workspace };
 /// A box of elements somewhere in memory.
 struct Piece {
   Box box;
-  /// In elements, and never negative.
+  /// In elements. Only the pieces of a `Move` may have negative ones.
   Indices strides;
   Space space = Space::workspace;
   /// Whose workspace.

@@ -20,7 +20,10 @@ std::vector<Piece> pieces_within(const std::vector<Piece>& pieces, const Box& bo
 
 void give_homes(std::vector<Parcel>& parcels, const std::vector<Piece>& array, Element element) {
   for (Parcel& parcel : parcels) {
-    for (const Piece& part : pieces_within(array, parcel.box, element)) parcel.home = part;
+    for (const Piece& part : pieces_within(array, parcel.box, element)) {
+      // Only a move can run backwards.
+      if (std::ranges::min(part.strides) >= 0) parcel.home = part;
+    }
   }
 }
 
@@ -131,13 +134,13 @@ class Assembler {
     const Leg& reader = legs_[index + 1];
     Link link{.traversal = {.reader_axis = first_axis(reader)}, .exchanges = 0};
     if (exchanges_after(index)) {
-      link = link_between(course_.visits[writer.visit], writer.result_box(),
-                          course_.visits[reader.visit], reader.stage.box, route_);
+      link = link_between(course_.visits[writer.visit], writer, course_.visits[reader.visit],
+                          reader, route_);
     } else if (const Box& box = reader.fold ? writer.result_box() : reader.stage.box;
                !box.empty()) {
       link.outgoing = link.incoming = {{route_.rank, box}};
     }
-    link.element = reader.stage.element;
+    link.element = reader.fold ? writer.result_element() : reader.stage.element;
     link.lifetime = lifetime_after(index);
     if (!exchanges_after(index)) return link;
 

@@ -23,10 +23,9 @@ Program program_in(const Problem& problem, const Journey& journey, Direction dir
 
 std::vector<Program> transform_programs(const Problem& problem, const Journey& journey,
                                         const Route& route) {
-  const bool mirrored = problem.middle && problem.middle->domain == Domain::physical;
+  const Direction first = problem.mirrored() ? Direction::backward : Direction::forward;
   std::vector<Program> programs;
-  programs.push_back(
-      program_in(problem, journey, mirrored ? Direction::backward : Direction::forward, route));
+  programs.push_back(program_in(problem, journey, first, route));
   if (!problem.middle) programs.push_back(program_in(problem, journey, Direction::backward, route));
   // Overlapping frames can be read, so one direction may be of use without the other.
   if (programs.front().refusal && programs.back().refusal) refuse(*programs.front().refusal);
@@ -35,9 +34,9 @@ std::vector<Program> transform_programs(const Problem& problem, const Journey& j
 
 std::vector<std::string> itinerary_notes(const Problem& problem, const Journey& journey,
                                          int ranks) {
-  if (journey.long_axis) {
-    return {concat("the axis is transformed as ", journey.long_axis->rows, " rows of ",
-                   journey.long_axis->columns, " points")};
+  if (const auto& axis = journey.long_axis) {
+    return {concat("the axis is ", axis->chirps ? "convolved with a chirp" : "transformed", " as ",
+                   axis->rows, " rows of ", axis->columns, " points")};
   }
   const Itinerary& itinerary = journey.itinerary;
   std::vector<std::string> notes;

@@ -71,6 +71,36 @@ TEST(DryRun, TheWorkspaceStaysWithinItsBounds) {
   }
 }
 
+TEST(DryRun, EveryLongLineScalesWithTheRanks) {
+  constexpr Index prime = 16777259;
+  std::vector<std::pair<Index, Options>> cases{{3 << 23, {.modes = {1 << 24}}},
+                                               {1 << 25, {.samples = {1 << 24}}}};
+  for (int kind = static_cast<int>(Kind::fft); kind <= static_cast<int>(Kind::dst4); ++kind) {
+    for (const Index n : {Index{1} << 24, prime, 2 * prime}) {
+      cases.push_back({n, {.kinds = {static_cast<Kind>(kind)}}});
+    }
+  }
+  for (const auto& [n, options] : cases) {
+    const bool real = options.kinds == std::vector{Kind::rfft};
+    const ElementType type = real ? ElementType::float64 : ElementType::complex128;
+    const std::size_t lines =
+        real || options.kinds.empty() || options.kinds[0] == Kind::fft ? 1 : 2;
+    for (const int ranks : {3, 16, 128}) {
+      const Report report = dry_run({ranks, 8, ranks / 2}, {n}, type, options);
+      const std::size_t share = lines * n * 16 / ranks;
+      EXPECT_LE(report.largest_stage_bytes, 3.1 * share) << report.text();
+      EXPECT_LE(report.workspace_bytes, 6.5 * share) << report.text();
+    }
+  }
+}
+
+TEST(DryRun, ATrillionPointsNeedNoTables) {
+  constexpr Index prime = (Index{1} << 40) + 15;
+  const Report report = dry_run({4096, 64, 1234}, {prime}, ElementType::complex64);
+  EXPECT_EQ(report.programs[0].exchanges, 4);
+  EXPECT_LE(report.largest_stage_bytes, 2.1 * prime * 8 / 4096);
+}
+
 TEST(DryRun, LinesOfZerosAreNotSent) {
   const auto sent = [](const Indices& modes) {
     return dry_run({4}, {192, 192, 192}, ElementType::complex64, {.modes = modes})

@@ -1,0 +1,86 @@
+#include "schedule/line_factors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace weft::detail {
+namespace {
+
+__extension__ using Wide = __int128;
+
+/// A length beyond any line.
+constexpr Index unaliased = Index{1} << 61;
+
+Wide modulo(Wide value, Wide period) { return (value % period + period) % period; }
+
+/// By long division.
+Turns turns_of(Wide numerator, Wide denominator) {
+  Wide rest = modulo(numerator, denominator);
+  Turns turns;
+  for (Word* word : {&turns.high, &turns.middle, &turns.low}) {
+    for (int bit = 0; bit < 64; ++bit) {
+      rest *= 2;
+      *word = 2 * *word + (rest >= denominator ? 1 : 0);
+      if (rest >= denominator) rest -= denominator;
+    }
+  }
+  return turns;
+}
+
+/// At a distance u from a ramp of the window, the chirp is off by under exp(-πu² / 2 period).
+double fading_distance(const LineSum& sum) {
+  return 5 * std::sqrt(static_cast<double>(sum.period));
+}
+
+/// Takes up the other end's offset, and with `chirps` the square of the position.
+Factor end_factor(const LineSum& sum, const LineEnd& end, const LineEnd& other, bool chirps) {
+  return {.length = unaliased,
+          .lowest = end.first,
+          .highest = end.limit - 1,
+          .rate = turns_of(sum.sign, Wide{4} * sum.period),
+          .slope = chirps ? 2 : 0,
+          .shift = other.quarters,
+          .negated = end.negated,
+          .edges = {end.edges[0], end.edges[1]},
+          .edge_weight = end.edge_weight};
+}
+
+}  // namespace
+
+EndFactors end_factors(const LineSum& sum, bool chirps) {
+  EndFactors factors{end_factor(sum, sum.in, sum.out, chirps),
+                     end_factor(sum, sum.out, sum.in, chirps)};
+  Word& start = factors.out.start;
+  start = turns_of(Wide{sum.sign} * sum.in.quarters * sum.out.quarters, Wide{16} * sum.period).high;
+  if (sum.sine) start += turns_of(1, 4).high;
+  // The constant of Fresnel's integral.
+  if (chirps) start += turns_of(-sum.sign, 8).high;
+  return factors;
+}
+
+Index chirp_length(const LineSum& sum) {
+  return sum.in.count + sum.out.count + static_cast<Index>(2 * fading_distance(sum));
+}
+
+Factor chirp_factor(const LineSum& sum, Index length) {
+  const auto period = static_cast<double>(sum.period);
+  // The chirp has frequency m at the distance k - j = -sign × m × period / length.
+  const double stretch = static_cast<double>(length) / period;
+  const auto ramp = [&](const LineEnd& end) {
+    return (static_cast<double>(end.count - 1) + fading_distance(sum)) * stretch;
+  };
+  Factor factor{.length = length,
+                .rate = turns_of(Wide{sum.sign} * sum.period, Wide{2} * length * length),
+                .slope = 1,
+                .steepness = std::sqrt(std::numbers::pi / period) / stretch,
+                .rise = -ramp(sum.sign < 0 ? sum.in : sum.out),
+                .fall = ramp(sum.sign < 0 ? sum.out : sum.in)};
+  const double reach = Factor::ramp_reach / factor.steepness;
+  factor.lowest = static_cast<Index>(factor.rise - reach);
+  factor.highest = static_cast<Index>(factor.fall + reach);
+  factor.base = factor.lowest - static_cast<Index>(modulo(factor.lowest, length));
+  return factor;
+}
+
+}  // namespace weft::detail
