@@ -25,14 +25,14 @@ std::optional<bool> environment_flag(const char* name) {
   refuse(name, " is '", *text, "'; expected 1, true, yes, on, 0, false, no or off");
 }
 
-std::optional<int> environment_integer(const char* name, int minimum) {
+std::optional<int> environment_integer(const char* name, int least, int most) {
   const auto text = environment_text(name);
   if (!text) return std::nullopt;
   int value = 0;
   const char* end = text->data() + text->size();
   const auto [stop, status] = std::from_chars(text->data(), end, value);
-  if (status != std::errc() || stop != end || value < minimum) {
-    refuse(name, " is '", *text, "'; expected a whole number of at least ", minimum);
+  if (status != std::errc() || stop != end || value < least || value > most) {
+    refuse(name, " is '", *text, "'; expected a whole number from ", least, " to ", most);
   }
   return value;
 }

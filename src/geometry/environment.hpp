@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <optional>
 #include <string>
 
@@ -13,7 +14,7 @@ namespace weft::detail {
 std::optional<std::string> environment_text(const char* name);
 /// 1, true, yes, on, or 0, false, no, off, in any letter case.
 std::optional<bool> environment_flag(const char* name);
-std::optional<int> environment_integer(const char* name, int minimum);
+std::optional<int> environment_integer(const char* name, int least, int most = INT_MAX);
 
 template <class Choice>
 std::optional<Choice> environment_choice(const char* name) {

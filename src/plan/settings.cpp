@@ -8,6 +8,11 @@
 namespace weft::detail {
 namespace {
 
+constexpr int most_threads = 4096;
+constexpr int most_pipeline_depth = 256;
+constexpr int most_runs = 1000000;
+constexpr int most_kernel_variants = 256;
+
 template <class Value>
 void override_with(Value& value, const std::optional<Value>& replacement) {
   if (replacement) value = *replacement;
@@ -31,11 +36,12 @@ void override_tuning(Tuning& tuning) {
   override_with(tuning.effort, environment_choice<Effort>("WEFT_EFFORT"));
   override_with(tuning.wisdom, environment_text("WEFT_WISDOM"));
   if (const auto limit = environment_integer("WEFT_TIME_LIMIT", 0)) tuning.time_limit = *limit;
-  override_with(tuning.warmup_runs, environment_integer("WEFT_WARMUP_RUNS", 0));
-  override_with(tuning.timed_runs, environment_integer("WEFT_TIMED_RUNS", 1));
+  override_with(tuning.warmup_runs, environment_integer("WEFT_WARMUP_RUNS", 0, most_runs));
+  override_with(tuning.timed_runs, environment_integer("WEFT_TIMED_RUNS", 1, most_runs));
   override_transports(tuning.transports);
   override_with(tuning.kernels, environment_flag("WEFT_TUNE_KERNELS"));
-  override_with(tuning.kernel_candidates, environment_integer("WEFT_KERNEL_CANDIDATES", 1));
+  override_with(tuning.kernel_candidates,
+                environment_integer("WEFT_KERNEL_CANDIDATES", 1, most_kernel_variants));
   override_with(tuning.log, environment_flag("WEFT_LOG"));
 }
 
@@ -49,15 +55,17 @@ void check_range(const char* name, Index value, Index least, Index most) {
 
 Settings settings_of(const ExchangeOptions& options) {
   Settings settings{options};
-  override_with(settings.threads, environment_integer("WEFT_THREADS", 0));
+  override_with(settings.threads, environment_integer("WEFT_THREADS", 0, most_threads));
   override_with(settings.transport, environment_choice<Transport>("WEFT_TRANSPORT"));
-  override_with(settings.pipeline_depth, environment_integer("WEFT_PIPELINE_DEPTH", 0));
+  override_with(settings.pipeline_depth,
+                environment_integer("WEFT_PIPELINE_DEPTH", 0, most_pipeline_depth));
   override_tuning(settings.tuning);
-  check_range("the thread count", settings.threads, 0, 4096);
-  check_range("the pipeline depth", settings.pipeline_depth, 0, 256);
-  check_range("the number of warm-up runs", settings.tuning.warmup_runs, 0, 1000000);
-  check_range("the number of timed runs", settings.tuning.timed_runs, 1, 1000000);
-  check_range("the number of kernel candidates", settings.tuning.kernel_candidates, 1, 256);
+  check_range("the thread count", settings.threads, 0, most_threads);
+  check_range("the pipeline depth", settings.pipeline_depth, 0, most_pipeline_depth);
+  check_range("the number of warm-up runs", settings.tuning.warmup_runs, 0, most_runs);
+  check_range("the number of timed runs", settings.tuning.timed_runs, 1, most_runs);
+  check_range("the number of kernel candidates", settings.tuning.kernel_candidates, 1,
+              most_kernel_variants);
   if (!(settings.tuning.time_limit >= 0)) refuse("the tuner's time limit must not be negative");
   if (settings.workspace && settings.defer_workspace) {
     refuse("a workspace is given, and also deferred");

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -58,6 +59,8 @@ void check_syntax(const std::string& text) try {
   });
 } catch (const Document::parse_error& error) {
   fail(ErrorCode::io, "it is not valid JSON near byte ", error.byte);
+} catch (const Document::out_of_range&) {
+  fail(ErrorCode::io, "it holds a number that is out of range");
 }
 
 class Contents {
@@ -137,8 +140,10 @@ std::optional<SavedChoices> read_saved_choices(const std::string& path, const st
   try {
     const Document& entry = plans[key];
     const auto word = [&](const char* name) { return entry.at(name).get<std::string>(); };
+    Indices grid;
+    for (const Document& parts : entry.at("grid")) grid.push_back(bounded(parts, 1, INT_MAX));
     return SavedChoices{parse<Effort>(word("effort")),
-                        entry.at("grid").get<std::vector<Index>>(),
+                        grid,
                         parse<Engine>(word("engine")),
                         bounded(entry.at("kernel_variant"), 0, 255),
                         parse<Transport>(word("transport")),
