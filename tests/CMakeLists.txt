@@ -14,10 +14,11 @@ set(WEFT_TEST_ENVIRONMENT
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_hwloc_base_binding_policy=none OMP_WAIT_POLICY=passive)
 
-# weft_add_test(name SOURCES a.cpp ... [RANKS 1 2 ...] [LABELS gpu] [LIBRARIES ...])
+# weft_add_test(name SOURCES a.cpp ... [RANKS 1 2 ...] [LABELS gpu] [LIBRARIES ...]
+#   [LAUNCHER script])
 # builds bin/test_<name> and runs it on each rank count.
 function(weft_add_test name)
-  cmake_parse_arguments(test "" "" "SOURCES;RANKS;LABELS;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(test "" "" "SOURCES;RANKS;LABELS;LIBRARIES;LAUNCHER" ${ARGN})
   add_executable(test_${name} ${test_SOURCES})
   target_link_libraries(test_${name} PRIVATE weft_test_support ${test_LIBRARIES})
   # Tests spend their time in the library, so optimising them only slows the build.
@@ -27,7 +28,7 @@ function(weft_add_test name)
     set(test_RANKS 1)
   endif()
   foreach(ranks IN LISTS test_RANKS)
-    add_test(NAME ${name}.${ranks} COMMAND
+    add_test(NAME ${name}.${ranks} COMMAND ${test_LAUNCHER}
       ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
     set_tests_properties(${name}.${ranks} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT}"
       LABELS "${test_LABELS}" TIMEOUT 600 SKIP_REGULAR_EXPRESSION "Every test was skipped")

@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "device/gpus.hpp"
+#include "support/variable.hpp"
 #include "support/world.hpp"
-#include "variable.hpp"
 #include "weft/weft.hpp"
 
 namespace weft::test {

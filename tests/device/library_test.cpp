@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "support/variable.hpp"
 #include "support/world.hpp"
-#include "variable.hpp"
 
 namespace weft::test {
 namespace {

@@ -7,11 +7,12 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
-#include <filesystem>
 #include <new>
+#include <optional>
 
 #include "comm/channel.hpp"
 #include "comm/handles.hpp"
+#include "support/folder.hpp"
 #include "support/world.hpp"
 #include "weft/device.hpp"
 
@@ -86,9 +87,7 @@ std::array<long, 3> held_memory() {
   return {live_objects, static_cast<long>(allocations(Device::cpu).live_count), live_mappings};
 }
 
-long open_files() {
-  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
-}
+long open_files() { return entries_in("/proc/self/fd"); }
 
 /// Whether the famine struck, or nothing after a run that went wrong on some rank.
 std::optional<bool> run_once(detail::Channel& channel, const Scenario& scenario, Famine plan) {

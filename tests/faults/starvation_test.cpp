@@ -1,11 +1,8 @@
 #include "faults/starvation.hpp"
 
-#include <unistd.h>
-
-#include <filesystem>
-
 #include "comm/helpers.hpp"
 #include "plan/helpers.hpp"
+#include "support/folder.hpp"
 #include "weft/weft.h"
 
 namespace weft::test {
@@ -30,13 +27,7 @@ void starve_making(const Make& make, const Check& check, Scenario scenario = {})
   starve_at_every_allocation(scenario);
 }
 
-void check_wave(ComplexPlan<double>& plan) {
-  auto field = plan.make_input();
-  auto spectrum = plan.make_output();
-  set(field, wave(small_shape, {1, 2}));
-  plan.forward(field, spectrum);
-  EXPECT_LT(deviation(spectrum, spike({1, 2}, 24)), 1e-12);
-}
+void check_wave(ComplexPlan<double>& plan) { expect_wave_becomes_spike(plan, {1, 2}); }
 
 void starve_transform(Options options, const Scenario& scenario = {}) {
   options.threads = 1;
@@ -59,15 +50,15 @@ TEST(Starvation, OfATransformAcrossNodes) {
 }
 
 TEST(Starvation, OfATunerThatSavesAndRecalls) {
-  const std::filesystem::path folder = testing::TempDir() + "weft-" + std::to_string(getpid());
-  std::filesystem::create_directory(folder);
-  const Tuning tuning{
-      .effort = Effort::measure, .wisdom = folder / "tuning", .warmup_runs = 0, .timed_runs = 1};
+  const TemporaryFolder folder;
+  const Tuning tuning{.effort = Effort::measure,
+                      .wisdom = folder.path() + "/tuning",
+                      .warmup_runs = 0,
+                      .timed_runs = 1};
   starve_transform({.tuning = tuning}, {.before = [&] { std::filesystem::remove(tuning.wisdom); }});
   starve_transform({.tuning = tuning});
-  const auto files = std::distance(std::filesystem::directory_iterator(folder), {});
-  EXPECT_EQ(files, world_rank() == 0 ? 2 : 0) << "only the file and its lock stay";
-  std::filesystem::remove_all(folder);
+  EXPECT_EQ(entries_in(folder.path()), world_rank() == 0 ? 2 : 0)
+      << "only the file and its lock stay";
 }
 
 TEST(Starvation, OfAConvolution) {

@@ -64,6 +64,16 @@ double deviation(const View<T>& view, const Formula& formula) {
   return largest;
 }
 
+/// Collective. Transforms wave `k`, and expects the number of points in bin `k` alone.
+inline void expect_wave_becomes_spike(ComplexPlan<double>& plan, const Indices& k) {
+  auto field = plan.make_input();
+  auto spectrum = plan.make_output();
+  set(field, wave(plan.input_shape(), k));
+  plan.forward(field, spectrum);
+  const auto points = static_cast<double>(plan.input_shape().product());
+  EXPECT_LT(deviation(spectrum, spike(k, points)), 2e-15 * points);
+}
+
 /// Every grid of two dimensions on all ranks.
 inline std::vector<Indices> all_grids() {
   std::vector<Indices> grids;

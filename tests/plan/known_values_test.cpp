@@ -9,11 +9,7 @@ namespace {
 TEST(KnownValues, AWaveOnAnUnevenSplitOfEveryGrid) {
   for (const Indices& grid : all_grids()) {
     ComplexPlan<double> plan(MPI_COMM_WORLD, {7, 5, 11}, on_test_device({.grid = grid}));
-    auto field = plan.make_input();
-    auto spectrum = plan.make_output();
-    set(field, wave({7, 5, 11}, {1, 2, 3}));
-    plan.forward(field, spectrum);
-    EXPECT_LT(deviation(spectrum, spike({1, 2, 3}, 385)), 1e-12);
+    expect_wave_becomes_spike(plan, {1, 2, 3});
   }
 }
 
@@ -40,11 +36,7 @@ TEST(KnownValues, AxesOfLengthOneWithTuning) {
   for (const auto& [shape, k] : cases) {
     const Tuning quick{.effort = Effort::measure, .warmup_runs = 0, .timed_runs = 1};
     ComplexPlan<double> plan(MPI_COMM_WORLD, shape, on_test_device({.tuning = quick}));
-    auto field = plan.make_input();
-    auto spectrum = plan.make_output();
-    set(field, wave(shape, k));
-    plan.forward(field, spectrum);
-    EXPECT_LT(deviation(spectrum, spike(k, static_cast<double>(shape.product()))), 1e-13);
+    expect_wave_becomes_spike(plan, k);
   }
 }
 
@@ -67,9 +59,15 @@ TEST(KnownValues, TheInverseKeepsItsSpectrum) {
   auto field = plan.make_input();
   auto spectrum = plan.make_output();
   set(spectrum, spike({1, 1, 1}, 0.5));
+  const auto bits = [&] {
+    const auto copy = spectrum.to(Device::cpu);
+    const auto bytes = std::as_bytes(copy.span());
+    return std::vector(bytes.begin(), bytes.end());
+  };
+  const auto before = bits();
   for (int call = 0; call < 2; ++call) {
     plan.backward(spectrum, field);
-    EXPECT_EQ(deviation(spectrum, spike({1, 1, 1}, 0.5)), 0);
+    EXPECT_EQ(bits(), before);
     EXPECT_LT(deviation(field,
                         [](auto& point, Index) {
                           return wave({6, 4, 8}, {1, 1, 1})(point, 0).real();
@@ -78,14 +76,26 @@ TEST(KnownValues, TheInverseKeepsItsSpectrum) {
   }
 }
 
-TEST(KnownValues, TheInverseIgnoresAnImaginaryNyquistMode) {
-  RealPlan<double> plan(MPI_COMM_WORLD, {8}, on_test_device());
-  auto field = plan.make_input();
-  auto spectrum = plan.make_output();
-  spectrum.fill([](Index k) { return Complex(0, k == 4 ? 1 : 0); });
-  set(field, constant(7));
-  plan.backward(spectrum, field);
-  EXPECT_EQ(deviation(field, constant(0)), 0);
+TEST(KnownValues, TheInverseIgnoresAnImaginaryNyquistModeOnEveryEngine) {
+  const auto ranks = capabilities(MPI_COMM_WORLD, {.device = test_device()});
+  for (const auto& engine : ranks[0].engines) {
+    if (engine.device != test_device() || !engine.obstacle.empty()) continue;
+    RealPlan<double> plan(MPI_COMM_WORLD, {8}, on_test_device({.engine = engine.name}));
+    auto field = plan.make_input();
+    auto spectrum = plan.make_output();
+    spectrum.fill([](Index k) { return Complex(0, k == 4 ? 1 : 0); });
+    set(field, constant(7));
+    plan.backward(spectrum, field);
+    EXPECT_EQ(deviation(field, constant(0)), 0) << name_of(engine.name);
+  }
+}
+
+TEST(KnownValues, APlanBeyond32Bits) {
+  if (world_size() > 1) GTEST_SKIP() << "the values are those of one rank";
+  const RealPlan<float> plan(MPI_COMM_WORLD, {840, 840, 840},
+                             on_test_device({.defer_workspace = true}));
+  EXPECT_EQ(plan.output_layout().size(), 297057600);
+  EXPECT_EQ(plan.in_place_bytes(), 2376460800U);
 }
 
 TEST(KnownValues, InPlaceRealLengthsWithPoisonedPadding) {

@@ -1,5 +1,6 @@
 #include <cstdlib>
 
+#include "comm/channel.hpp"
 #include "helpers.hpp"
 
 namespace weft::test {
@@ -7,7 +8,11 @@ namespace {
 
 std::string planning_error(const Indices& shape, const Options& options = {},
                            ElementType type = ElementType::complex128) {
-  return error_of([&] { Plan(MPI_COMM_WORLD, shape, type, options); });
+  std::string error = error_of([&] { Plan(MPI_COMM_WORLD, shape, type, options); });
+  std::string first = error;
+  detail::Channel(MPI_COMM_WORLD).broadcast(first, 0);
+  EXPECT_EQ(error, first);
+  return error;
 }
 
 TEST(Refusals, BadProblemsNameTheirCause) {

@@ -1,21 +1,15 @@
-#include <unistd.h>
-
-#include <filesystem>
 #include <fstream>
-#include <sstream>
 #include <thread>
 
 #include "helpers.hpp"
 #include "plan/wisdom_file.hpp"
+#include "support/folder.hpp"
 
 namespace weft::test {
 namespace {
 
 class SavedTuning : public testing::Test {
  protected:
-  void SetUp() override { std::filesystem::create_directories(folder); }
-  void TearDown() override { std::filesystem::remove_all(folder); }
-
   Report tuned(Effort effort, const Indices& shape = {8, 12, 16}) const {
     const Tuning tuning{.effort = effort,
                         .wisdom = path,
@@ -27,14 +21,12 @@ class SavedTuning : public testing::Test {
         .report();
   }
 
-  std::string contents() const {
-    return (std::stringstream() << std::ifstream(path).rdbuf()).str();
-  }
+  std::string contents() const { return text_of_file(path); }
   void store(const std::string& text) const { std::ofstream(path) << text; }
 
   /// Only rank 0's file counts.
-  std::string folder = testing::TempDir() + "weft-tuning-" + std::to_string(getpid());
-  std::string path = folder + "/saved tuning.json";
+  TemporaryFolder folder;
+  std::string path = folder.path() + "/saved tuning.json";
 };
 
 TEST(Tuner, KeepsWhatTheCallerFixed) {
@@ -53,6 +45,8 @@ TEST(Tuner, KeepsWhatTheCallerFixed) {
   EXPECT_EQ(calls, 0);
   EXPECT_EQ(plan.report().grid, grid);
   EXPECT_EQ(plan.input_box(), split_box({8, 12, 16}, grid, world_rank()));
+  EXPECT_EQ(plan.output_box(),
+            ComplexPlan<double>(MPI_COMM_WORLD, {8, 12, 16}, {.grid = grid}).output_box());
   EXPECT_TRUE(mentions(plan.report().text(), "tuned over"));
   auto choice = static_cast<int>(plan.report().transport) * 1000 + plan.report().pipeline_depth;
   const int mine = choice;
@@ -144,6 +138,7 @@ TEST_F(SavedTuning, ADamagedOrForeignFileIsNamedAndLeftAlone) {
       {"(fftw-3.3.10 fftw_wisdom)", "not valid JSON"},
       {R"({"name": "a package"})", "not a file of Weft's tuning"},
       {R"({"format": "weft-tuning", "version": 2})", "version 2"},
+      {R"({"format": "weft-tuning", "version": 1e999})", "out of range"},
       {std::string(100000, '['), "nested too deeply"}};
   for (const auto& [text, cause] : cases) {
     store(text);

@@ -29,6 +29,23 @@ TEST(Workspaces, AnExactBufferFullOfNanIsEnough) {
   }
 }
 
+TEST(Workspaces, AnyBufferThatIsOneElementShortIsRefused) {
+  if (world_size() != 4) GTEST_SKIP() << "needs four ranks";
+  for (const Indices& grid : all_grids()) {
+    RealPlan<double> plan(MPI_COMM_WORLD, {5, 7, 9}, on_test_device({.grid = grid}));
+    auto field = plan.make_input();
+    auto spectrum = plan.make_output();
+    const std::size_t missing = world_rank() == 0 ? 1 : 0;
+    EXPECT_TRUE(mentions(error_of([&] { plan.forward(field.span().subspan(missing), spectrum); }),
+                         "rank 0: the source holds"));
+    EXPECT_TRUE(mentions(error_of([&] { plan.forward(field, spectrum.span().subspan(missing)); }),
+                         "rank 0: the destination holds"));
+    const Workspace small(MPI_COMM_WORLD, plan.workspace_bytes() - missing * sizeof(Complex),
+                          plan.device());
+    EXPECT_TRUE(mentions(error_of([&] { plan.set_workspace(small); }), "but the plan needs"));
+  }
+}
+
 TEST(Workspaces, OneThatIsTooSmallIsRefusedAndTheOldOneKept) {
   if (world_size() == 1) GTEST_SKIP() << "one rank may need no workspace";
   RealPlan<double> plan(MPI_COMM_WORLD, {13, 13, 9}, on_test_device());

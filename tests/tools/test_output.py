@@ -3,6 +3,7 @@
 import os
 import pty
 import resource
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command import WEFT, listing, refusal, transform, weft
-from harness import assert_close, launcher, random_array
+from harness import assert_close, launch, launcher, random_array
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
@@ -39,6 +40,21 @@ def test_write_that_fails_midway_keeps_the_old_file():
     Path("out.npy").write_bytes(b"precious")
     message = refusal("transform", "in.npy", "out.npy", preexec_fn=limit_file_size)
     assert "cannot write 'out.npy'" in message
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize(("mode", "cause"), [("rw", "no space for"), ("ro", "Read-only file")])
+def test_disk_that_takes_no_output(ranks, mode, cause):
+    Path("disk").mkdir()
+    # The listing must be taken inside the namespace, with which the disk goes.
+    script = f'mount -t tmpfs -o size=16k,{mode} tmpfs disk && {{ "$@"; echo $?; ls -A disk; }}'
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
+    if not shutil.which("unshare") or launch(*private, "true", check=False).returncode != 0:
+        pytest.skip("cannot mount a file system")
+    np.save("in.npy", np.ones((64, 64)))
+    result = launch(*private, *launcher(ranks), WEFT, "transform", "in.npy", "disk/out.npy")
+    assert result.stdout == "2\n"
+    assert result.stderr.count(f"weft: cannot write 'disk/out.npy': {cause}") == 1
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -4,7 +4,7 @@
 
 #include <list>
 
-#include "../variable.hpp"
+#include "support/variable.hpp"
 #include "support/oracle.hpp"
 #include "support/world.hpp"
 #include "weft/weft.hpp"
