@@ -1,18 +1,16 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <string>
 #include <vector>
 
 #include "schedule/addresses.hpp"
+#include "schedule/axis_set.hpp"
 
 // A stage is a loop over blocks. Each block goes through a list of passes, and between two passes
 // it lies in a scratch buffer that fits a cache.
 
 namespace weft::detail::cpu {
-
-using AxisSet = std::bitset<Indices::capacity>;
 
 /// What a pass needs to know about the block in hand.
 struct Block {

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <bitset>
 #include <optional>
 #include <vector>
 
 #include "geometry/neighbour.hpp"
+#include "schedule/axis_set.hpp"
 
 namespace weft::detail {
-
-using AxisSet = std::bitset<Indices::capacity>;
 
 /// One dimension of a grid of ranks: it cuts `axis` into `parts` shares of whole `unit`s.
 struct Split {

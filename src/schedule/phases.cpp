@@ -197,12 +197,6 @@ class Planner {
 
 }  // namespace
 
-AxisSet set_of(const Indices& axes) {
-  AxisSet set;
-  for (const Index axis : axes) set.set(axis);
-  return set;
-}
-
 Indices extents_after(const Problem& problem, AxisSet done) {
   Indices extents = problem.physical_extents();
   for (int axis = 0; axis < extents.size(); ++axis) {

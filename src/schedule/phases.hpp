@@ -37,6 +37,4 @@ Itinerary plan_itinerary(const Problem& problem, const GivenSides& given, const 
 /// The global extents once these axes are transformed.
 Indices extents_after(const Problem& problem, AxisSet done);
 
-AxisSet set_of(const Indices& axes);
-
 }  // namespace weft::detail
