@@ -5,19 +5,16 @@
 #include <tuple>
 
 #include "geometry/arithmetic.hpp"
-#include "schedule/blocks.hpp"
+#include "schedule/regions.hpp"
 
 namespace weft::detail {
 namespace {
-
-/// A link's three blocks: what is read in place, what is sent, and what is received.
-enum Region { kept, sent, received, region_count };
 
 /// Where a parcel lies: in a block of this rank, in a peer's workspace, or at its home.
 struct Spot {
   Piece piece;
   Index bytes = 0;
-  std::optional<Region> region;
+  std::optional<int> region;
 };
 
 /// By exchange and peer, so that each message, and all that one peer addresses, is one range.
@@ -36,15 +33,7 @@ class LinkMemory {
  public:
   LinkMemory(const Link& link, int number, const Route& route, std::span<Block> blocks)
       : link_(link), number_(number), route_(route), blocks_(blocks) {
-    const Lifetime& life = link.lifetime;
-    // Stage t has time 2t, and the exchange after it 2t + 1. A pipeline overlaps both stages.
-    const int middle = 2 * life.last_write + 1;
-    const int overlap = link.exchanges > 1 ? 1 : 0;
-    const bool shared = !route.direct.empty();
-    blocks[kept] = {0, 2 * (shared ? life.after_fence : life.first_write),
-                    2 * (shared ? life.before_fence : life.last_read)};
-    blocks[sent] = {0, 2 * life.first_write, middle + overlap};
-    blocks[received] = {0, middle - overlap, 2 * life.last_read};
+    std::ranges::copy(blocks_of(link, !route.direct.empty()), blocks.begin());
     if (link.borrows) return;
     written_ = spots(link.outgoing, sent);
     read_ = spots(link.incoming, received);
@@ -75,7 +64,7 @@ class LinkMemory {
             round_up(bytes, 64)};
   }
 
-  void claim(Spot& spot, Region region) {
+  void claim(Spot& spot, int region) {
     spot.region = region;
     spot.piece.offset = blocks_[region].bytes;
     blocks_[region].bytes = checked_sum(blocks_[region].bytes, spot.bytes);
@@ -94,7 +83,7 @@ class LinkMemory {
         if (route_.datatypes && link_.bypass && parcel.home) {
           spot.piece = *parcel.home;
         } else {
-          claim(spot, messages);
+          claim(spot, messages + wave_of(link_, parcel.exchange));
         }
       } else if (holds) {
         claim(spot, kept);

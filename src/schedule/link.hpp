@@ -31,6 +31,9 @@ struct Lifetime {
   int before_fence = 1;
 };
 
+/// The chunks in the first half of a pipelined stage.
+constexpr int early_chunks(int chunks) { return (chunks + 1) / 2; }
+
 /// The data between two stages. Two ranks list the parcels between them in the same order, with
 /// equal extents.
 struct Link {
@@ -40,6 +43,8 @@ struct Link {
   std::vector<Parcel> incoming;
   /// 0 for data that stays on its rank by design.
   int exchanges = 1;
+  /// The parts into which a pipeline cuts the stages on both sides; see parcels.hpp.
+  int chunks = 1;
   /// Parcels that need no message lie in the workspace of their reader, not of their writer.
   bool push = false;
   /// Homes may be used in place of the workspace, because the input is never overwritten before

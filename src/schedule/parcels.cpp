@@ -20,7 +20,8 @@ Link link_between(const Visit& from, const Leg& last, const Visit& to, const Leg
   const int chunks = route.chunks;
   const int early = early_chunks(chunks);
   Link link{.traversal = {from.last_axis, to.first_axis, to.order},
-            .exchanges = 2 * chunks - early};
+            .exchanges = 2 * chunks - early,
+            .chunks = chunks};
   // A GPU may rework what it receives in place, which it should do in its own memory.
   link.push = route.device == Device::gpu && to.first_axis != to.last_axis;
   const auto add = [&](std::vector<Parcel>& parcels, int peer, const Box& writer,

@@ -13,9 +13,6 @@ namespace weft::detail {
 /// Chunks `first` up to `last` of `box`. Without an axis the first chunk is all of it.
 Box chunks_of(const Box& box, int axis, int chunks, int first, int last);
 
-/// How many of the reader's chunks the first `chunks` exchanges serve.
-constexpr int early_chunks(int chunks) { return (chunks + 1) / 2; }
-
 /// The parcels between the last leg of one visit and the first of the next.
 Link link_between(const Visit& from, const Leg& last, const Visit& to, const Leg& first,
                   const Route& route);

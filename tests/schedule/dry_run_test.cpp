@@ -71,6 +71,21 @@ TEST(DryRun, TheWorkspaceStaysWithinItsBounds) {
   }
 }
 
+TEST(DryRun, PipelinedPencilsReuseWhatHasTravelled) {
+  for (const Indices& shape :
+       {Indices{256, 256, 256}, Indices{360, 200, 130}, Indices{64, 64, 64}}) {
+    for (const Indices& grid : {Indices{2, 4}, Indices{4, 6}, Indices{16, 16}}) {
+      for (const int depth : {2, 3, 8}) {
+        const Report report =
+            dry_run({static_cast<int>(grid.product()), 1}, shape, ElementType::complex128,
+                    {.grid = grid, .transport = Transport::pipelined, .pipeline_depth = depth});
+        EXPECT_LE(workspace_ratio(report), 3.2)
+            << to_string(shape) << " on " << to_string(grid) << ", depth " << depth;
+      }
+    }
+  }
+}
+
 TEST(DryRun, EveryLongLineScalesWithTheRanks) {
   constexpr Index prime = 16777259;
   std::vector<std::pair<Index, Options>> cases{{3 << 23, {.modes = {1 << 24}}},
