@@ -3,9 +3,6 @@
 namespace weft::test {
 namespace {
 
-constexpr Kind all_kinds[] = {Kind::fft,  Kind::rfft, Kind::dct1, Kind::dct2, Kind::dct3,
-                              Kind::dct4, Kind::dst1, Kind::dst2, Kind::dst3, Kind::dst4};
-
 /// A length whose FFT has this period, or twice that for the kinds I.
 Index length_for(Kind kind, Index period) {
   return period + (kind == Kind::dct1 ? 1 : kind == Kind::dst1 ? -1 : 0);
@@ -96,15 +93,20 @@ void check_line(int number, const AxisTransform& axis) {
   }
 }
 
-TEST(LongAxis, EveryKindMatchesTheOracle) {
-  int number = 0;
-  for (const Kind kind : all_kinds) {
-    for (const Index period : {1053, 1031}) {
-      const Index length = length_for(kind, period);
-      check_line(number++, {kind, length, length, length});
-    }
+using LongKinds = testing::TestWithParam<int>;
+
+TEST_P(LongKinds, MatchTheOracleAtCompositeAndPrimeLengths) {
+  const auto kind = static_cast<Kind>(GetParam());
+  int number = 2 * GetParam();
+  for (const Index period : {1053, 1031}) {
+    const Index length = length_for(kind, period);
+    check_line(number++, {kind, length, length, length});
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(All, LongKinds,
+                         testing::Range(static_cast<int>(Kind::fft),
+                                        static_cast<int>(Kind::dst4) + 1));
 
 TEST(LongAxis, PaddedLinesMatchTheOracle) {
   const AxisTransform axes[] = {{Kind::fft, 1040, 1040, 700}, {Kind::fft, 1040, 333, 699},
