@@ -73,15 +73,17 @@ Blueprint Draft::finish(const char* header, const std::string& body, const Indic
                         int resident_blocks) {
   // The kinds compute with up to eight times an index.
   const bool wide = *std::ranges::max_element(extents) >= Index{1} << 28;
-  blueprint_.source.text =
-      concat("namespace weft::device {\nusing Real = ", device_type(precision_),
-             ";\nusing Coordinate = ", wide ? "long long" : "int",
-             ";\nconstexpr int dimensions = ", extents.size(),
-             ";\nconstexpr int argument_words = ", blueprint_.words.size(), ";\n}\n#include \"",
-             header, "\"\n", declarations_, "namespace weft::device {\n", definitions_,
-             "extern \"C\" __global__ void __launch_bounds__(", blueprint_.launch.threads, ", ",
-             resident_blocks, ")\nweft_kernel(const __grid_constant__ Arguments arguments) { ",
-             body, "; }\n}\n", user_code(user_sources_), "#line 1 \"adapter.cu\"\n", adapters_);
+  const int cluster = blueprint_.source.cluster;
+  blueprint_.source.text = concat(
+      "namespace weft::device {\nusing Real = ", device_type(precision_),
+      ";\nusing Coordinate = ", wide ? "long long" : "int",
+      ";\nconstexpr int dimensions = ", extents.size(),
+      ";\nconstexpr int argument_words = ", blueprint_.words.size(), ";\n}\n#include \"", header,
+      "\"\n", declarations_, "namespace weft::device {\n", definitions_,
+      "extern \"C\" __global__ void __launch_bounds__(", blueprint_.launch.threads, ", ",
+      resident_blocks, ")", cluster > 0 ? concat(" __cluster_dims__(", cluster, ", 1, 1)") : "",
+      "\nweft_kernel(const __grid_constant__ Arguments arguments) { ", body, "; }\n}\n",
+      user_code(user_sources_), "#line 1 \"adapter.cu\"\n", adapters_);
   return std::move(blueprint_);
 }
 

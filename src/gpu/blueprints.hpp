@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/blueprint.hpp"
+#include "gpu/cluster_shape.hpp"
 #include "gpu/plane_shape.hpp"
 
 // The kernels that sections are run with. Making their blueprints needs no GPU.
@@ -10,8 +11,9 @@ namespace weft::detail {
 /// The whole of a section with one transform or a convolution.
 Blueprint tile_blueprint(const Section& section, const TileShape& shape);
 
-/// Two sections with one transform each, plane by plane.
+/// Two sections with one transform each, plane by plane: through the L2 cache, or in a cluster.
 Blueprint plane_blueprint(const PlaneShape& planes);
+Blueprint cluster_blueprint(const ClusterShape& cluster);
 
 /// The whole of a section without transforms.
 Blueprint points_blueprint(const Section& section);

@@ -60,6 +60,10 @@ std::shared_ptr<const Kernel> Kernel::of(const KernelSource& source) {
             kernel->function_);
   WEFT_CUDA(cuFuncSetAttribute, kernel->function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
             static_cast<int>(gpu.shared_bytes_per_block) - fixed_bytes);
+  if (source.cluster > 0) {
+    WEFT_CUDA(cuFuncSetAttribute, kernel->function_,
+              CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+  }
   const std::lock_guard lock(mutex);
   (*in_use)[key] = kernel;
   return kernel;
@@ -81,6 +85,15 @@ void Kernel::launch(const Launch& launch, std::span<Index> words, Stream stream)
   WEFT_CUDA(cuLaunchKernel, function_, static_cast<unsigned>(launch.blocks), 1, 1, launch.threads,
             1, 1, static_cast<unsigned>(launch.shared_bytes), cuda_stream(stream), &arguments,
             nullptr);
+}
+
+bool Kernel::has_room_for_cluster(const Launch& launch) const {
+  const CUlaunchConfig config{static_cast<unsigned>(launch.blocks),      1, 1,
+                              static_cast<unsigned>(launch.threads),     1, 1,
+                              static_cast<unsigned>(launch.shared_bytes)};
+  int clusters = 0;
+  return driver().cuOccupancyMaxActiveClusters(&clusters, function_, &config) == CUDA_SUCCESS &&
+         clusters > 0;
 }
 
 std::shared_ptr<void> upload(std::span<const std::byte> bytes) {

@@ -15,6 +15,8 @@ struct KernelSource {
   std::string text;
   /// The user's callbacks in it, for an error message. Empty if there are none.
   std::string callbacks;
+  /// The blocks of each thread-block cluster, or 0.
+  int cluster = 0;
 };
 
 /// Needs no GPU. Throws `ErrorCode::callback` with the compiler's log if the user's code fails.
@@ -39,6 +41,8 @@ class Kernel {
 
   /// `words` has the size that the source declares.
   void launch(const Launch& launch, std::span<Index> words, Stream stream) const;
+  /// A GPU that is shared or partitioned may have too few multiprocessors.
+  bool has_room_for_cluster(const Launch& launch) const;
   /// Whether the disk cache holds it.
   bool cached() const { return cached_; }
 

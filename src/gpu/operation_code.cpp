@@ -91,12 +91,11 @@ void define_chains(Draft& draft, const std::string& name, std::span<const Chain>
                       ";\n  }\n};\n"));
 }
 
-std::vector<const Callback*> raw_callbacks(std::span<const Chain> chains) {
+std::vector<const Callback*> callbacks_of(std::span<const Chain> chains) {
   std::vector<const Callback*> callbacks;
   for (const Chain& chain : chains) {
     for (const Operation& operation : chain.work.operations) {
-      const auto* callback = std::get_if<Callback>(&operation);
-      if (callback != nullptr && callback->raw) callbacks.push_back(callback);
+      if (const auto* callback = std::get_if<Callback>(&operation)) callbacks.push_back(callback);
     }
   }
   return callbacks;
@@ -113,13 +112,17 @@ void define_middle(Draft& draft, std::span<const Chain> chains) {
   define_chains(draft, "MiddleOperations", chains, "", true);
 }
 
-bool has_raw_callback(std::span<const Chain> chains) { return !raw_callbacks(chains).empty(); }
+bool has_callback(std::span<const Chain> chains) { return !callbacks_of(chains).empty(); }
+
+bool has_raw_callback(std::span<const Chain> chains) {
+  return std::ranges::any_of(callbacks_of(chains), &Callback::raw);
+}
 
 std::size_t callback_shared_bytes(const Section& section) {
   std::size_t bytes = 0;
   for (const auto* chains : {&section.before, &section.after}) {
-    for (const Callback* callback : raw_callbacks(*chains)) {
-      bytes = std::max(bytes, callback->shared_bytes);
+    for (const Callback* callback : callbacks_of(*chains)) {
+      if (callback->raw) bytes = std::max(bytes, callback->shared_bytes);
     }
   }
   return round_up(static_cast<Index>(bytes), 16);

@@ -16,6 +16,7 @@ void define_operations(Draft& draft, const std::string& name, std::span<const Ch
 /// Defines the struct `MiddleOperations`, whose `apply` does them to the `Fields` of a point.
 void define_middle(Draft& draft, std::span<const Chain> chains);
 
+bool has_callback(std::span<const Chain> chains);
 bool has_raw_callback(std::span<const Chain> chains);
 
 /// The bytes at the start of shared memory that raw callbacks asked for, a multiple of 16.

@@ -49,6 +49,8 @@ struct Section {
   Index group = 1;
   bool accumulate = false;
 
+  /// Of the first transform.
+  int axis() const { return transforms.front().axis; }
   /// Two transforms along one axis, with the middle between them.
   bool convolves() const;
   /// Whether a callback of the middle sees all batch entries at once.

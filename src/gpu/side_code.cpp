@@ -121,6 +121,10 @@ Binding bind_end(Draft& draft, const End& end, bool pairs) {
 
 void define_side(Draft& draft, const std::string& name, const End& end,
                  std::span<const Chain> chains, int pair_axis, Index group, bool accumulate) {
+  if (end.pieces.empty()) {
+    draft.define(concat("struct ", name, ";\n"));
+    return;
+  }
   const bool raw = has_raw_callback(chains);
   const bool pairs = !raw && group == 1 && !accumulate && takes_pairs(end, pair_axis);
   const Binding binding = bind_end(draft, end, pairs);

@@ -6,7 +6,8 @@ namespace weft::detail {
 
 // These define the structs `SourceSide` and `DestinationSide`, which kernels/access.cuh explains,
 // with the section's operations before and after. If `pair_axis` is not negative, the kernel
-// accesses real points along it two at a time.
+// accesses real points along it two at a time. An end without pieces stays on the chip, and its
+// struct is only declared.
 void define_source(Draft& draft, const Section& section, int pair_axis = -1);
 void define_destination(Draft& draft, const Section& section, int pair_axis = -1);
 

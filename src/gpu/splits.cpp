@@ -33,6 +33,14 @@ std::vector<Section> split_sum(const Section& section, const GpuProperties& gpu,
   return {first, second};
 }
 
+std::vector<Section> split_load(const Section& section, Sequence& sequence) {
+  Section rest = section;
+  rest.source = sequence.reserve(section.source.box, recipes_of(section).front().input_type,
+                                 section.source.fastest_first());
+  rest.before.clear();
+  return {{section.precision, section.source, rest.source, section.before}, rest};
+}
+
 std::vector<Section> split_axes(const Section& section, Sequence& sequence) {
   const Recipe recipe = recipes_of(section).front();
   Box box = section.source.box;

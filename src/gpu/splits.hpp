@@ -15,6 +15,9 @@ namespace weft::detail {
 std::vector<Section> split_sum(const Section& section, const GpuProperties& gpu,
                                Sequence& sequence);
 
+/// The operations before a section's first transform, and the rest.
+std::vector<Section> split_load(const Section& section, Sequence& sequence);
+
 /// The two transforms of a section along different axes. They meet in the destination if they can.
 std::vector<Section> split_axes(const Section& section, Sequence& sequence);
 

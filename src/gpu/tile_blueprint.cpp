@@ -1,132 +1,84 @@
 #include <algorithm>
-#include <array>
-#include <cstdio>
-#include <set>
 
 #include "geometry/arithmetic.hpp"
 #include "gpu/blueprints.hpp"
-#include "gpu/operation_code.hpp"
-#include "gpu/side_code.hpp"
-#include "gpu/transform_code.hpp"
+#include "gpu/tile_code.hpp"
 
 namespace weft::detail {
 namespace {
-
-std::string real_literal(long double value) {
-  std::array<char, 40> text{};
-  std::snprintf(text.data(), text.size(), "Real(%.21Lg)", value);
-  return text.data();
-}
-
-void define_radix_roots(Draft& draft, const std::vector<Index>& radices) {
-  std::set<Index> periods;
-  for (const Index radix : radices) {
-    for (Index period = 3; period <= radix; ++period) {
-      if (radix % period == 0) periods.insert(period);
-    }
-  }
-  for (const Index period : periods) {
-    std::string roots;
-    for (Index k = 0; k < period; ++k) {
-      std::vector<long double> root;
-      append_root(root, k, period);
-      roots += concat("{", real_literal(root[0]), ", ", real_literal(root[1]), "}, ");
-    }
-    draft.define(concat("template <>\n__forceinline__ Complex radix_root<", period,
-                        ">(int k) {\n  constexpr Complex roots[] = {", roots,
-                        "};\n  return roots[k];\n}\n"));
-  }
-}
-
-std::string passes_alias(Draft& draft, const Recipe& recipe, const std::vector<Index>& radices,
-                         const TileShape& shape) {
-  std::vector<long double> table;
-  Index span = 1;
-  for (const Index radix : radices) {
-    for (Index leg = 1; leg < radix && span > 1; ++leg) {
-      for (Index k = 0; k < span; ++k) append_root(table, leg * k, span * radix);
-    }
-    span *= radix;
-  }
-  return alias("Fft", concat("Passes<", recipe.size, ", ", recipe.sign, ", ", list_type(radices),
-                             ", ", shape.factoring.threads, ", ", shape.pitch, ", ",
-                             table.empty() ? -1 : draft.add_real_table(table), ">"));
-}
-
-/// Defines the struct `Shape` of kernels/tile_kernel.cuh, and all that it names, in a namespace.
-void define_tile(Draft& draft, const char* scope, const Section& section, const TileShape& shape) {
-  const std::vector<Recipe> recipes = recipes_of(section);
-  const Factoring& factoring = shape.factoring;
-  draft.define(concat("namespace ", scope, " {\n"));
-  define_source(draft, section, recipes.front().input_pair_axis());
-  define_destination(draft, section, recipes.back().output_pair_axis());
-  define_middle(draft, section.middle);
-  std::vector<Index> radices = factoring.radices;
-  for (std::size_t number = 0; number < recipes.size(); ++number) {
-    define_transform(draft, concat("Transform", number), recipes[number], section.source.box, true,
-                     passes_alias(draft, recipes[number], radices, shape));
-    // The last pass of the first transform leaves what the first pass of the second takes.
-    if (shape.fused) std::ranges::reverse(radices);
-  }
-  const char* form = shape.fused ? "fused" : section.convolves() ? "held" : "single";
-  draft.define(concat(
-      "struct Shape {\n", alias("Source", "SourceSide"), alias("Destination", "DestinationSide"),
-      alias("Middle", "MiddleOperations"), alias("Order", shape.walk.type),
-      alias("First", "Transform0"), alias("Second", concat("Transform", recipes.size() - 1)),
-      alias("InLanes", concat("Lanes<", shape.across_in, ", 1>")),
-      alias("OutLanes", concat("Lanes<", shape.across_out, ", ", shape.turn, ">")),
-      "  static constexpr Form form = Form::", form, ";\n",
-      constant("axis", recipes.front().transform.axis), constant("lines", shape.lines),
-      constant("threads", factoring.threads), constant("registers", factoring.values),
-      constant("pitch", shape.pitch), constant("members", section.members()),
-      constant("in_fields", section.input_fields()),
-      constant("out_fields", section.output_fields()), constant("work", shape.work),
-      constant("staged_in", shape.staged_in), constant("staged_out", shape.staged_out),
-      constant("held", shape.held), "};\n}\n"));
-}
 
 std::string describe_tile(const TileShape& shape) {
   return concat("radices ", Indices(shape.factoring.radices), ", tiles of ", shape.lines,
                 " lines by ", shape.factoring.threads, " threads");
 }
 
+/// Defines `First` and `Second`, for blocks that can run either. The plane waits in `place`.
+Draft draft_of_pair(const TilePair& pair, Index blocks, const std::string& place) {
+  const auto& [first, second] = pair.shapes;
+  Draft draft(pair.sections[0].precision);
+  draft.blueprint().launch = {blocks, static_cast<int>(pair.block_threads()),
+                              static_cast<std::size_t>(pair.shared_bytes)};
+  draft.blueprint().description = concat("one kernel, ", describe_tile(first), ", and while in ",
+                                         place, " ", describe_tile(second));
+  std::vector<Index> radices = first.factoring.radices;
+  radices.insert(radices.end(), second.factoring.radices.begin(), second.factoring.radices.end());
+  define_radix_roots(draft, radices);
+  define_tile(draft, "first", pair.sections[0], first);
+  define_tile(draft, "second", pair.sections[1], second);
+  return draft;
+}
+
+/// Defines the struct `Tiles`, with further `members`, and runs `kernel` on it.
+Blueprint finish_pair(Draft& draft, const TilePair& pair, const std::string& members,
+                      const char* header, const char* kernel) {
+  draft.define(concat("struct Tiles {\n", alias("First", "first::Shape"),
+                      alias("Second", "second::Shape"), members, "};\n"));
+  return draft.finish(header, concat(kernel, "<Tiles>{arguments}.run()"),
+                      pair.sections[0].source.box.extents(), pair.resident_blocks);
+}
+
 }  // namespace
 
 Blueprint tile_blueprint(const Section& section, const TileShape& shape) {
   Draft draft(section.precision);
+  draft.blueprint().launch = {round_up(shape.blocks(), shape.paired_blocks ? 2 : 1),
+                              static_cast<int>(shape.block_threads()),
+                              static_cast<std::size_t>(shape.shared_bytes)};
+  draft.blueprint().source.cluster = shape.paired_blocks ? 2 : 0;
+  draft.blueprint().description = "one kernel, " + describe_tile(shape);
   define_radix_roots(draft, shape.factoring.radices);
   define_tile(draft, "only", section, shape);
-  draft.blueprint().launch = {shape.blocks(), static_cast<int>(shape.block_threads()),
-                              static_cast<std::size_t>(shape.shared_bytes)};
-  draft.blueprint().description = "one kernel, " + describe_tile(shape);
   return draft.finish("tile_kernel.cuh", "TileKernel<only::Shape>{arguments, blockIdx.x}.run()",
                       section.source.box.extents(), shape.resident_blocks);
 }
 
 Blueprint plane_blueprint(const PlaneShape& planes) {
   const auto& [first, second] = planes.shapes;
-  Draft draft(planes.sections[0].precision);
-  std::vector<Index> radices = first.factoring.radices;
-  radices.insert(radices.end(), second.factoring.radices.begin(), second.factoring.radices.end());
-  define_radix_roots(draft, radices);
-  define_tile(draft, "first", planes.sections[0], first);
-  define_tile(draft, "second", planes.sections[1], second);
-  const int counters = draft.add_table(std::vector<std::byte>(planes.count * sizeof(unsigned)));
-  draft.define(
-      concat("struct Planes {\n", alias("First", "first::Shape"), alias("Second", "second::Shape"),
-             constant("counters", counters), constant("count", planes.count, "Index"),
+  Draft draft = draft_of_pair(planes, first.blocks() + second.blocks(), "L2");
+  // A counter that many blocks wait on has a cache line of its own.
+  const Index spacing = first.blocks() >= 4 * planes.count ? 32 : 1;
+  const int counters =
+      draft.add_table(std::vector<std::byte>(planes.count * spacing * sizeof(unsigned)));
+  const int tickets = draft.add_table(std::vector<std::byte>(sizeof(Index)));
+  const std::string members =
+      concat(constant("tickets", tickets), constant("counters", counters),
+             constant("spacing", spacing), constant("count", planes.count, "Index"),
              constant("first_lines", first.walk.count / planes.count),
              constant("second_lines", second.walk.count / planes.count),
              constant("first_blocks", first.blocks()), constant("second_blocks", second.blocks()),
-             constant("lead", planes.lead), "};\n"));
-  draft.blueprint().launch = {
-      first.blocks() + second.blocks(),
-      static_cast<int>(std::max(first.block_threads(), second.block_threads())),
-      static_cast<std::size_t>(std::max(first.shared_bytes, second.shared_bytes))};
-  draft.blueprint().description =
-      concat("one kernel, ", describe_tile(first), ", and while in L2 ", describe_tile(second));
-  return draft.finish("plane_kernel.cuh", "PlaneKernel<Planes>{arguments}.run()",
-                      planes.sections[0].source.box.extents(), planes.resident_blocks);
+             constant("lead", planes.lead));
+  return finish_pair(draft, planes, members, "plane_kernel.cuh", "PlaneKernel");
+}
+
+Blueprint cluster_blueprint(const ClusterShape& cluster) {
+  Draft draft = draft_of_pair(cluster, cluster.shapes[0].blocks(),
+                              concat("a cluster of ", cluster.size, " blocks"));
+  draft.blueprint().source.cluster = static_cast<int>(cluster.size);
+  const std::string members =
+      concat(constant("size", cluster.size), constant("held", cluster.held),
+             constant("first_step", cluster.first_step),
+             constant("second_step", cluster.second_step), constant("ahead", cluster.ahead));
+  return finish_pair(draft, cluster, members, "cluster_kernel.cuh", "ClusterKernel");
 }
 
 }  // namespace weft::detail

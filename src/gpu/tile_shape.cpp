@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "geometry/arithmetic.hpp"
 #include "gpu/operation_code.hpp"
@@ -51,11 +52,15 @@ class TileChooser {
       const auto factoring = factoring_with(values);
       if (!factoring) continue;
       shape_.factoring = *factoring;
-      for (shape_.lines = wanted_lines(); shape_.lines >= 1; shape_.lines /= 2) {
+      for (shape_.lines = wanted_lines(); shape_.lines >= std::max<Index>(wishes_.lines, 1);
+           shape_.lines /= 2) {
         lay_out();
         if (resident_blocks() == 0) continue;
         shape_.resident_blocks =
             std::max(1, resident_blocks() + std::array{0, 1, -1}[variant_ / 9 % 3]);
+        shape_.paired_blocks = gpu_.architecture == hopper && far() && shape_.across_in &&
+                               shape_.across_out && shape_.resident_blocks > 1 &&
+                               shape_.lines * source_bytes() == line_bytes;
         choose_walk();
         return shape_;
       }
@@ -71,6 +76,12 @@ class TileChooser {
 
   bool single() const { return section_.precision == ElementType::float32; }
 
+  Index source_bytes() const { return static_cast<Index>(section_.source.element.bytes); }
+  bool far() const {
+    const Index stride = section_.source.pieces.front().strides[first().transform.axis];
+    return stride * source_bytes() >= far_bytes;
+  }
+
   std::optional<Factoring> factoring_with(Index values) const {
     const bool along = !shape_.across_in || !shape_.across_out;
     return choose_factoring(first().size, values, along ? banks() : 1);
@@ -79,9 +90,10 @@ class TileChooser {
   /// Many values per thread pay where they save a pass that would not hide behind the memory.
   Index wanted_values() const {
     const Index size = first().size;
-    if (wishes_.values == 0 && !across() && !section_.convolves()) {
+    if (wishes_.lines > 0) return wishes_.values;
+    if (!across() && !section_.convolves()) {
       const bool reads_twice = !first().paired && first().size != first().period;
-      if (size <= 8 * banks() || (reads_twice && single())) return 8;
+      if (size <= 8 * banks() || (reads_twice && single() && wishes_.values == 0)) return 8;
     }
     const auto few = factoring_with(16);
     const auto many = factoring_with(32);
@@ -103,13 +115,13 @@ class TileChooser {
     if (wishes_.cached)
       return fits(per_cache_line, 2) ? per_cache_line : std::max<Index>(per_cache_line / 2, 1);
     const auto fills = [&](Index lines) {
+      // Between far rows, a narrower tile is the greater evil.
+      const bool dear = far() && lines == per_cache_line;
       return both && !section_.convolves() && fits(lines, 1) &&
-             lines * first().size * complex_bytes_ >= filling_tile_bytes;
+             lines * first().size * complex_bytes_ >= filling_tile_bytes * (dear ? 3 : 4) / 4;
     };
-    const Index pitch_bytes = section_.source.pieces.front().strides[first().transform.axis] *
-                              static_cast<Index>(section_.source.element.bytes);
-    const bool far = pitch_bytes >= far_bytes && single() && !first().paired;
-    if (both && (fits(2 * per_cache_line, 2) || (far && fills(2 * per_cache_line)))) {
+    const bool widest = far() && single() && !first().paired;
+    if (both && (fits(2 * per_cache_line, 2) || (widest && fills(2 * per_cache_line)))) {
       return 2 * per_cache_line;
     }
     if (fits(per_cache_line, both ? 2 : 3) || fills(per_cache_line)) return per_cache_line;
@@ -117,10 +129,11 @@ class TileChooser {
   }
 
   Index wanted_lines() {
+    if (wishes_.lines > 0) return wishes_.lines;
     const Index threads = shape_.factoring.threads;
     if (wishes_.threads > 0 && !across()) return std::max<Index>(wishes_.threads / threads, 1);
     Index element = line_bytes;
-    if (shape_.across_in) element = static_cast<Index>(section_.source.element.bytes);
+    if (shape_.across_in) element = source_bytes();
     if (shape_.across_out) {
       element = std::min(element, static_cast<Index>(section_.destination.element.bytes));
     }
@@ -162,6 +175,13 @@ class TileChooser {
     // A line's own threads would touch too little memory at a time, or scatter it.
     const bool few = 2 * shape_.factoring.threads < banks();
     shape_.staged_in = place(!shape_.across_in && few, first().inputs | 1, first().input_type);
+    if (shape_.staged_in < 0 && repeats_callback(section_)) {
+      // The line is read once, and waits in the work area, so that long lines still fit.
+      const Index start = exchanges ? shape_.work : shape_.shared_bytes;
+      const Index end = std::exchange(shape_.shared_bytes, start);
+      shape_.staged_in = place(true, first().inputs | 1, first().input_type);
+      shape_.shared_bytes = std::max(shape_.shared_bytes, end);
+    }
     shape_.staged_out = place(!shape_.across_out && (few || last().type == 3), last().outputs | 1,
                               last().output_type);
     const Index fields = std::max(section_.input_fields(), section_.output_fields());
@@ -173,7 +193,9 @@ class TileChooser {
     const Index threads = round_up(shape_.lines * shape_.factoring.threads, 32);
     const auto shared = static_cast<std::size_t>(shape_.shared_bytes);
     if (threads > most_threads || shared > gpu_.shared_bytes_per_block) return 0;
-    const Index spare = shape_.staged_in >= 0 || shape_.staged_out >= 0 ? 40 : 16;
+    const Index spare = shape_.staged_in >= 0 || shape_.staged_out >= 0 ? 40
+                        : wishes_.lean                                  ? 0
+                                                                        : 16;
     const Index registers = round_up(shape_.factoring.values * complex_bytes_ * 3 / 8 + spare, 8);
     const std::size_t reserved = gpu_.shared_bytes_per_multiprocessor - gpu_.shared_bytes_per_block;
     return static_cast<int>(

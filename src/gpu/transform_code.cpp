@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "geometry/fail.hpp"
+#include "gpu/operation_code.hpp"
 
 namespace weft::detail {
 namespace {
@@ -90,6 +91,12 @@ std::vector<Recipe> recipes_of(const Section& section) {
     complex = is_complex(recipes.back().output_type);
   }
   return recipes;
+}
+
+bool repeats_callback(const Section& section) {
+  const Recipe recipe = recipes_of(section).front();
+  const bool real_inverse = recipe.transform.kind == Kind::rfft && !recipe.paired;
+  return (real_inverse || recipe.type == 1 || recipe.type == 3) && has_callback(section.before);
 }
 
 void define_transform(Draft& draft, const std::string& name, const Recipe& recipe, const Box& box,

@@ -39,6 +39,9 @@ struct Recipe {
 /// One for each transform of the section.
 std::vector<Recipe> recipes_of(const Section& section);
 
+/// Whether the first transform asks twice for inputs that come through a callback.
+bool repeats_callback(const Section& section);
+
 /// Defines the struct `name` that kernels/ends.cuh and the kinds take, on lines of `box`, with any
 /// further `members`. Without `tables`, the kernel computes its roots.
 void define_transform(Draft& draft, const std::string& name, const Recipe& recipe, const Box& box,

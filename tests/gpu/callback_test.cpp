@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "geometry/fail.hpp"
 #include "gpu/gpu_test.hpp"
 #include "plan/helpers.hpp"
 
@@ -38,6 +39,46 @@ TEST_P(CudaCallbacks, AStoreSeesEachIndexOnceAndTheCallsData) {
   const auto counts = seen.to(Device::cpu);
   MPI_Allreduce(MPI_IN_PLACE, counts.data(), 30 * 256, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   EXPECT_EQ(deviation(counts, [&](auto& at, Index) { return at[0] % 256 < length_ ? 1 : 0; }), 0);
+}
+
+// These kinds need most inputs twice. The load turns zeros into ones, which a plan without it is
+// then given.
+TEST_P(CudaCallbacks, ALoadSeesEachIndexOnce) {
+  const auto check = [&]<class Value>(Value, Kind kind, Index length, const Indices& order) {
+    SCOPED_TRACE(detail::concat(kind, " of ", length));
+    const bool inverse = kind == Kind::rfft;
+    const auto seen = zeros_on_gpu<int>(30 * 256);
+    const auto load = ops::cuda(detail::concat("using Value = double", inverse ? "2" : "", R"(;
+      __device__ Value count(Value, const weft::Point& at, void* seen) {
+        atomicAdd(static_cast<int*>(seen) + (at.index[0] * 5 + at.index[1]) * 256 + at.index[2], 1);
+        return {1};
+      })"),
+                                "count", seen.data());
+    Options options = on_gpu({.kinds = {Kind::none, Kind::none, kind}});
+    options.input.order = options.output.order = order;
+    Plan plain(MPI_COMM_SELF, {6, 5, length}, ElementType::float64, options);
+    (inverse ? options.backward : options.forward).load = {load};
+    Plan counting(MPI_COMM_SELF, {6, 5, length}, ElementType::float64, options);
+    const auto from = inverse ? plain.make_output_of<Value>() : plain.make_input_of<Value>();
+    const auto run = [&](Plan& plan, double value) {
+      const auto to = inverse ? plain.make_input_of<double>() : plain.make_output_of<double>();
+      set(from, constant(value));
+      inverse ? plan.backward(from, to) : plan.forward(from, to);
+      return to.to(Device::cpu);
+    };
+    const auto found = run(counting, 0);
+    const auto expected = run(plain, 1);
+    for (std::size_t at = 0; at < found.size(); ++at) {
+      ASSERT_NEAR(found.data()[at], expected.data()[at], 1e-12);
+    }
+    const Index count = inverse ? length / 2 + 1 : length;
+    EXPECT_EQ(deviation(seen, [&](auto& at, Index) { return at[0] % 256 < count ? 1 : 0; }), 0);
+  };
+  check(Complex(), Kind::rfft, 2 * length_, {0, 1, 2});
+  check(Complex(), Kind::rfft, length_ | 1, {2, 1, 0});
+  check(0.0, Kind::dct1, length_ + 1, {2, 0, 1});
+  check(0.0, Kind::dst1, length_ - 1, {0, 1, 2});
+  check(0.0, Kind::dct3, length_, {0, 1, 2});
 }
 
 TEST_P(CudaCallbacks, ALoadGetsItsOwnTypeIndicesAndOffsets) {

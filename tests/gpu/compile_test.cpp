@@ -6,9 +6,11 @@
 
 #include "cpu/rig.hpp"
 #include "device/cuda/nvrtc.hpp"
+#include "device/variable.hpp"
 #include "gpu/blueprints.hpp"
 #include "gpu/cache.hpp"
 #include "gpu/moves.hpp"
+#include "gpu/plane_method.hpp"
 #include "gpu/splits.hpp"
 #include "support/world.hpp"
 
@@ -86,6 +88,24 @@ TEST_F(Nvrtc, CompilesTwoAxesPlaneByPlane) {
   compile(
       detail::plane_blueprint(detail::choose_planes(parts[0], parts[1], turing, 0).value()).source,
       turing);
+}
+
+TEST_F(Nvrtc, CompilesAPlaneInACluster) {
+  const std::vector transforms{whole_transform(1, Kind::rfft, Direction::forward, 20),
+                               whole_transform(2, Kind::fft, Direction::forward, 4096)};
+  detail::Sequence sequence;
+  const auto parts =
+      detail::split_axes(section_along(ElementType::float32, transforms, false, 3), sequence);
+  EXPECT_FALSE(detail::choose_cluster(parts[0], parts[1], turing));
+  const auto cluster = detail::choose_cluster(parts[0], parts[1], hopper).value();
+  EXPECT_EQ(cluster.size, 16);
+  compile(detail::cluster_blueprint(cluster).source, hopper);
+}
+
+TEST(PlaneMethods, AnUnknownOneIsNamed) {
+  const ScopedVariable variable("WEFT_GPU_PLANES", "l2");
+  EXPECT_TRUE(
+      contains(error_of([] { detail::requested_plane_method(); }), "WEFT_GPU_PLANES is 'l2'"));
 }
 
 TEST_F(Nvrtc, CompilesTheKernelsAroundALibrary) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "cpu/rig.hpp"
 #include "engine/engine.hpp"
 #include "weft/device.hpp"
 #include "weft/options.hpp"
@@ -25,6 +26,13 @@ inline std::optional<std::string> gpu_engine_obstacle(Engine engine) {
     if (entry.name == engine && entry.device == Device::gpu) return entry.obstacle();
   }
   return "no such engine";
+}
+
+inline Rig gpu_rig(int seed, Engine engine = Engine::weft) {
+  Rig rig(seed);
+  rig.device = Device::gpu;
+  rig.engine = engine;
+  return rig;
 }
 
 inline Options on_gpu(Options options = {}) {

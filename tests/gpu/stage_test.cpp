@@ -10,13 +10,6 @@ namespace {
 
 using GpuStages = GpuTest;
 
-Rig gpu_rig(int seed, Engine engine = Engine::weft) {
-  Rig rig(seed);
-  rig.device = Device::gpu;
-  rig.engine = engine;
-  return rig;
-}
-
 /// Copies of a line, each with a factor of its own that rounds nothing.
 Field copies_of(const Field& line, Index lines) {
   Field field{{lines, line.shape[1]}, {}};
@@ -114,24 +107,6 @@ TEST_P(GpuStages, LibrariesDoEveryKindAndLength) {
   check_length(rig, lengths[GetParam() / 2]);
   const auto type = static_cast<ElementType>(rig.below(4));
   check_stage(rig, Box::of_shape({3, 1, 5}), type, {random_transform(rig, 1, type, 100)}, 2);
-}
-
-TEST_P(GpuStages, TwoAxesPlaneByPlane) {
-  for (int seed = GetParam(); seed < 3 * parts; seed += parts) {
-    SCOPED_TRACE(seed);
-    Rig rig = gpu_rig(seed);
-    const auto type = static_cast<ElementType>(rig.below(4));
-    const auto smooth_transform = [&](int axis, ElementType input) {
-      Transform transform = random_transform(rig, axis, input, 40);
-      while (!detail::is_smooth(transform.length))
-        transform = random_transform(rig, axis, input, 40);
-      return transform;
-    };
-    const Box box = Box::of_shape({2, 1 + rig.below(seed % 2 == 0 ? 4 : 300), 1, 1});
-    const Transform first = smooth_transform(2 + seed % 3 % 2, type);
-    const ElementType between = transform_stage(box, type, {first}).steps[0].element.type;
-    check_stage(rig, box, type, {first, smooth_transform(5 - first.axis, between)}, seed % 4);
-  }
 }
 
 TEST_P(GpuStages, ThereAndBackAlongOneAxis) {

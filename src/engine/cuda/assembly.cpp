@@ -7,6 +7,7 @@
 #include "gpu/kernel_runner.hpp"
 #include "gpu/moves.hpp"
 #include "gpu/operation_code.hpp"
+#include "gpu/plane_method.hpp"
 #include "gpu/splits.hpp"
 #include "gpu/transform_code.hpp"
 
@@ -28,7 +29,26 @@ struct Assembler {
   bool own_kernels;
   AddLibrarySection add_library_section;
 
-  void add_planes(const std::vector<Section>& parts) const {
+  /// Whether it did. Every third variant takes the way that is expected to be slower.
+  bool add_cluster(const Section& section) const {
+    Sequence unused;
+    const std::vector<Section> parts = split_axes(section, unused);
+    const auto cluster = choose_cluster(parts[0], parts[1], gpu_properties());
+    if (!cluster) return false;
+    const auto method = requested_plane_method();
+    if (method ? method != PlaneMethod::cluster : cluster->fastest == (variant % 3 == 1)) {
+      return false;
+    }
+    Blueprint blueprint = cluster_blueprint(*cluster);
+    const auto kernel = Kernel::of(blueprint.source);
+    if (!kernel->has_room_for_cluster(blueprint.launch)) return false;
+    sequence.add(make_kernel_runner(std::move(blueprint)));
+    return true;
+  }
+
+  void add_planes(const Section& section) const {
+    if (add_cluster(section)) return;
+    const std::vector<Section> parts = split_axes(section, sequence);
     if (const auto planes = choose_planes(parts[0], parts[1], gpu_properties(), variant)) {
       sequence.add(make_kernel_runner(plane_blueprint(*planes)));
       return;
@@ -43,7 +63,7 @@ struct Assembler {
     }
     if (own_kernels && section.transforms.size() == 2 && !section.convolves() &&
         is_smooth(section.transforms[0].length) && is_smooth(section.transforms[1].length)) {
-      add_planes(split_axes(section, sequence));
+      add_planes(section);
       return;
     }
     if (own_kernels && (section.transforms.size() == 1 || section.convolves())) {
@@ -53,11 +73,13 @@ struct Assembler {
       }
     }
     if (own_kernels) sequence.explain(why_not_on_chip(section));
-    if (!section.convolves()) {
+    if (section.convolves()) {
+      for (const Section& part : split_convolution(section, sequence)) add(part);
+    } else if (repeats_callback(section)) {
+      for (const Section& part : split_load(section, sequence)) add(part);
+    } else {
       add_library_section(sequence, section);
-      return;
     }
-    for (const Section& part : split_convolution(section, sequence)) add(part);
   }
 };
 

@@ -9,7 +9,8 @@
 #include "engine/cuda/cufft_layout.hpp"
 #include "engine/cuda/cufft_runners.hpp"
 #include "engine/cuda/vkfft.hpp"
-#include "gpu/plane_shape.hpp"
+#include "geometry/factors.hpp"
+#include "gpu/plane_method.hpp"
 
 namespace weft::detail {
 namespace {
@@ -43,7 +44,7 @@ std::size_t l2_bytes() {
 
 bool kernels_accept(std::span<const Transform> transforms, const Box& box, Element element,
                     bool plain, const RunnerSettings& settings) {
-  if (gains_by_planes(transforms, box, element, l2_bytes())) return true;
+  if (goes_by_planes(transforms, box, element, l2_bytes())) return true;
   // An axis that needs cuFFT costs three sweeps alone, so cuFFT had better do them all.
   const auto smooth = [](const Transform& transform) { return is_smooth(transform.length); };
   return !settings.named && !std::ranges::all_of(transforms, smooth) &&

@@ -47,9 +47,9 @@ struct TypeOne : Analysis<T> {
       return end ? Value{} : negated_if(p > half, in(j - 1));
     });
   }
-  template <class Take, class Out>
-  __forceinline__ void leave(Coordinate item, Take take, const Out& out) const {
-    this->unpack(item, take, [&](Coordinate k, Complex up, Complex down) {
+  template <class Out>
+  __forceinline__ void leave(Coordinate item, Complex low, Complex high, const Out& out) const {
+    this->unpack(item, low, high, [&](Coordinate k, Complex up, Complex down) {
       const bool end = k == 0 || k == half;
       if (!T::sine) {
         out(k, weighted<T>(as<Value>((up + down) * Real(0.5)), end, 1 / root_two));
@@ -71,9 +71,9 @@ struct TypeTwo : Analysis<T> {
       return negated_if(T::sine && j % 2 == 1, in(j));
     });
   }
-  template <class Take, class Out>
-  __forceinline__ void leave(Coordinate item, Take take, const Out& out) const {
-    this->unpack(item, take, [&](Coordinate k, Complex up, Complex down) {
+  template <class Out>
+  __forceinline__ void leave(Coordinate item, Complex low, Complex high, const Out& out) const {
+    this->unpack(item, low, high, [&](Coordinate k, Complex up, Complex down) {
       const Complex root = T::ShiftRoots::at(this->arguments, k);
       const Complex a = root * up;
       const Complex b = Traits<Value>::complex ? conj(root) * down : conj(a);
@@ -117,11 +117,12 @@ struct TypeFour {
     const Coordinate j = makhoul<T>(m);
     return T::PackRoots::at(arguments, m) * negated_if(j % 2 == 1, in(reversed_if_sine<T>(j)));
   }
-  template <class Take, class Out>
-  __forceinline__ void leave(Coordinate k, Take take, const Out& out) const {
-    const Coordinate mirror = T::length - 1 - k;
+  __forceinline__ static Coordinate partner(Coordinate k) { return T::length - 1 - k; }
+  template <class Out>
+  __forceinline__ void leave(Coordinate k, Complex low, Complex high, const Out& out) const {
+    const Coordinate mirror = partner(k);
     const Complex root = T::ShiftRoots::at(arguments, 2 * k + 1);
-    const Complex a = root * take(k), b = conj(root) * take(mirror);
+    const Complex a = root * low, b = conj(root) * high;
     out(k, negated_if(T::sine && k % 2 == 1, as<Value>(a + b)));
     if (mirror == k) return;
     out(mirror, negated_if(T::sine && mirror % 2 == 1, as<Value>(times_i(a - b))));

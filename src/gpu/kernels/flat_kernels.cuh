@@ -67,7 +67,7 @@ __forceinline__ void leave_points(const Arguments& arguments) {
     };
     with_line<typename Flat::Destination, Flat::axis>(arguments, site, [&](const auto& to) {
       if constexpr (T::Kind::paired) {
-        kind.leave(item, take, output_of<T>(arguments, to));
+        kind.leave(item, take(item), take(kind.partner(item)), output_of<T>(arguments, to));
       } else {
         kind.leave(item, take(item), output_of<T>(arguments, to));
       }

@@ -3,9 +3,9 @@
 #include "ends.cuh"
 
 // Every kind of transform is one complex FFT of `size` points between two cheap maps:
-//   enter(m, in)           gives input m of the FFT from the kind's inputs `in(j)`;
-//   leave(m, z, out)       turns result m into calls of `out(k, value)`; or, if the kind is
-//   leave(item, take, out) `paired`, does so for one of `T::items` pairs of results `take(m)`.
+//   enter(m, in)          gives input m of the FFT from the kind's inputs `in(j)`;
+//   leave(m, z, out)      turns result m into calls of `out(k, value)`; or, if the kind is `paired`,
+//   leave(m, z, w, out)   does so for results m and `partner(m)`, for m below `T::items`.
 
 namespace weft::device {
 
@@ -41,10 +41,11 @@ struct Analysis {
     }
   }
 
+  __forceinline__ static Coordinate partner(Coordinate k) { return k == 0 ? 0 : T::size - k; }
+
   /// Over all items, calls `emit(k, U[k], U[-k])` once for each k up to half the period.
-  template <class Take, class Emit>
-  __forceinline__ void unpack(Coordinate k, Take take, Emit emit) const {
-    const Complex low = take(k), high = take(k == 0 ? 0 : T::size - k);
+  template <class Emit>
+  __forceinline__ void unpack(Coordinate k, Complex low, Complex high, Emit emit) const {
     if constexpr (packed) {
       const Complex even = (low + conj(high)) * Real(0.5);
       const Complex odd = times_i(T::PackRoots::at(arguments, k) * (low - conj(high))) * Real(0.5);
@@ -100,9 +101,9 @@ struct RealForward : Analysis<T> {
       return as<Complex>(in(m));
     }
   }
-  template <class Take, class Out>
-  __forceinline__ void leave(Coordinate item, Take take, const Out& out) const {
-    this->unpack(item, take, [&](Coordinate k, Complex value, Complex) { out(k, value); });
+  template <class Out>
+  __forceinline__ void leave(Coordinate item, Complex low, Complex high, const Out& out) const {
+    this->unpack(item, low, high, [&](Coordinate k, Complex value, Complex) { out(k, value); });
   }
 };
 

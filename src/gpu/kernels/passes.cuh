@@ -7,12 +7,14 @@ namespace weft::device {
 /// A thread's share of a tile: which line, and which of the threads of that line it is.
 struct Lane {
   int slot;
+  /// Negative if the block has more threads than the tile. Such a thread only passes barriers.
   int thread;
 };
 
 /// A Stockham FFT by the `threads` of each line. The values stay in registers, and go through a
 /// line of `pitch` values in shared memory between two passes. `table` is the word of the roots.
-template <int length, int sign, class Radices, int threads, int pitch, int table>
+/// `in_warp` says that each line stays with the threads of one warp.
+template <int length, int sign, class Radices, int threads, int pitch, int table, bool in_warp>
 struct Passes {
   static constexpr int last = Radices::size - 1;
 
@@ -37,10 +39,21 @@ struct Passes {
     return whole_runs ? padded(first) + leg * padded(step) : padded(first + leg * step);
   }
 
+  __forceinline__ static void sync_line() { in_warp ? __syncwarp() : __syncthreads(); }
+
+  /// Multiplying two roots is cheaper than loading a third, where there are registers to keep them.
+  template <int size, int step>
+  __forceinline__ static Complex root(const Complex* roots, int leg) {
+    const auto load = [&](int power) { return fetch(roots + (power - 1) * step); };
+    const int low = size * sizeof(Complex) <= 256 ? leg % 4 : 0;
+    return low == 0 || low == leg ? load(leg) : load(low) * load(leg - low);
+  }
+
   /// Calls `work(values, number)` for each of the thread's butterflies.
   template <int pass, class Work>
   __forceinline__ static void each_butterfly(Complex* values, int thread, Work work) {
     constexpr int count = butterflies(pass), size = radix(pass), turns = rounds(pass);
+    if (thread < 0) return;
 #pragma unroll
     for (int round = 0; round < turns; ++round) {
       const int number = thread + round * threads;
@@ -61,7 +74,7 @@ struct Passes {
   /// Leaves the results of a pass in shared memory, in the order of the next pass or the spectrum.
   template <int pass>
   __forceinline__ static void share(Complex* values, Complex* tile, Lane lane) {
-    if (pass > 0) __syncthreads();
+    if (pass > 0) sync_line();
     Complex* line = tile + lane.slot * pitch;
     each_butterfly<pass>(values, lane.thread, [&](Complex* legs, unsigned number) {
       constexpr int size = radix(pass), step = span(pass);
@@ -71,7 +84,7 @@ struct Passes {
         line[pass == 0 ? padded(first) + leg : padded<step>(first, leg)] = legs[leg];
       }
     });
-    __syncthreads();
+    sync_line();
   }
 
   /// The values start in `lane` and end in `final_lane`, which transposes the tile for nothing.
@@ -85,7 +98,7 @@ struct Passes {
         const Complex* roots = arguments.pointer<Complex>(table) + first + number % step;
 #pragma unroll
         for (int leg = 1; leg < size; ++leg) {
-          legs[leg] = legs[leg] * oriented<sign>(fetch(roots + (leg - 1) * step));
+          legs[leg] = legs[leg] * oriented<sign>(root<size, step>(roots, leg));
         }
       }
       butterfly<size, sign>(legs);

@@ -4,9 +4,16 @@
 #include "walk.cuh"
 
 // Where the lines of a tile come from and go to. `visit(slot, work)` calls `work(line)` unless the
-// slot lies beyond the last line. `entry` is the member of a summed group, or the field.
+// slot lies beyond the last line. `entry` is the member of a summed group, or the field. All threads
+// call `open()` after their last use of the work area, and before they put a result.
 
 namespace weft::device {
+
+template <class Tile>
+__forceinline__ bool is_idle() {
+  constexpr int busy = Tile::lines * Tile::threads;
+  return Tile::block_threads > busy && threadIdx.x >= busy;
+}
 
 template <class Tile>
 __forceinline__ bool find_line(unsigned block, int slot, int entry, Site& site) {
@@ -21,6 +28,7 @@ struct GlobalEnd {
   unsigned block;
   int entry;
 
+  __forceinline__ void open() const {}
   template <class Work>
   __forceinline__ void visit(int slot, Work work) const {
     Site site;
@@ -50,6 +58,7 @@ struct HeldEnd {
     return reinterpret_cast<Value*>(shared_memory + start) +
            (field * Tile::lines + slot) * (count | 1);
   }
+  __forceinline__ void open() const {}
   template <class Work>
   __forceinline__ void visit(int slot, Work work) const {
     Site site;
@@ -57,26 +66,29 @@ struct HeldEnd {
   }
 };
 
-/// Calls `work(round, slot, index)` so that neighbouring threads get neighbours along the lines.
-template <class Tile, int count, class Work>
+/// Calls `work(round, slot, index)` so that neighbouring threads get neighbours along the lines, or
+/// `across` them.
+template <class Tile, int count, bool across, class Work>
 __forceinline__ void each_point(Work work) {
   constexpr int threads = Tile::lines * Tile::threads, points = Tile::lines * count;
+  if (is_idle<Tile>()) return;
 #pragma unroll
   for (int round = 0; round * threads < points; ++round) {
     const unsigned point = threadIdx.x + round * threads;
-    if ((round + 1) * threads <= points || point < points)
-      work(round, point / count, point % count);
+    if ((round + 1) * threads > points && point >= points) break;
+    work(round, across ? point % Tile::lines : point / count,
+         across ? point / Tile::lines : point % count);
   }
 }
 
 /// All loads are under way before the first store waits for one.
-template <class Tile, class Value, int count, class From, class To>
+template <class Tile, class Value, int count, bool across, class From, class To>
 __forceinline__ void copy_lines(const From& from, const To& to) {
   Value values[(count + Tile::threads - 1) / Tile::threads];
-  each_point<Tile, count>([&](int round, int slot, int index) {
+  each_point<Tile, count, across>([&](int round, int slot, int index) {
     from.visit(slot, [&](const auto& line) { values[round] = as<Value>(line.get(index)); });
   });
-  each_point<Tile, count>([&](int round, int slot, int index) {
+  each_point<Tile, count, across>([&](int round, int slot, int index) {
     to.visit(slot, [&](const auto& line) { line.put(index, values[round]); });
   });
 }

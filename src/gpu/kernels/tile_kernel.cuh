@@ -11,6 +11,7 @@
 //   First, Second, Middle        the transforms, and the operations between them
 //   form                         how those are combined
 //   threads, registers           per line, and the complex values of each thread
+//   block_threads                at least `lines` times `threads`
 //   InLanes, OutLanes            how threads are laid over the tile on each side
 //   members, in_fields, out_fields
 //   work, staged_in, staged_out, held   bytes into shared memory, or -1
@@ -27,13 +28,16 @@ enum class Form {
 
 /// Neighbouring threads take neighbouring lines if `across`, and otherwise neighbouring points. A
 /// `turn` above 1 visits a two-dimensional set of lines by its other axis.
-template <bool across, int turn>
+template <bool across_lines, int turn>
 struct Lanes {
+  static constexpr bool across = across_lines;
+
   template <class Tile>
   __forceinline__ static Lane mine() {
     const unsigned slot = across ? threadIdx.x % Tile::lines : threadIdx.x / Tile::threads;
     const unsigned thread = across ? threadIdx.x / Tile::lines : threadIdx.x % Tile::threads;
-    return {int(slot % turn * (Tile::lines / turn) + slot / turn), int(thread)};
+    return {int(slot % turn * (Tile::lines / turn) + slot / turn),
+            is_idle<Tile>() ? -1 : int(thread)};
   }
 };
 
@@ -76,6 +80,17 @@ struct TileKernel {
     });
   }
 
+  /// Calls `work(round, m)` for the thread's share of a paired kind's results.
+  template <class T, class Work>
+  __forceinline__ static void each_item(Lane lane, Work work) {
+    if (lane.thread < 0) return;
+#pragma unroll
+    for (int round = 0; round * Tile::threads < T::items; ++round) {
+      const int m = lane.thread + round * Tile::threads;
+      if ((round + 1) * Tile::threads <= T::items || m < T::items) work(round, m);
+    }
+  }
+
   /// Runs the passes on what `enter` left, and stores the results.
   template <class T, class To>
   __forceinline__ void finish(Complex* values, const To& to) const {
@@ -85,17 +100,22 @@ struct TileKernel {
       Fft::run(arguments, values, work(), in_lane(), in_lane());
       Fft::template share<Fft::last>(values, work(), in_lane());
       const Lane lane = out_lane();
-      const auto take = [&](int m) { return work()[lane.slot * Tile::pitch + Fft::padded(m)]; };
+      const Complex* results = work() + lane.slot * Tile::pitch;
+      Complex pairs[(T::items + Tile::threads - 1) / Tile::threads][2] = {};
+      each_item<T>(lane, [&](int round, int m) {
+        pairs[round][0] = results[Fft::padded(m)];
+        pairs[round][1] = results[Fft::padded(kind.partner(m))];
+      });
+      to.open();
       to.visit(lane.slot, [&](const auto& line) {
-#pragma unroll
-        for (int first = 0; first < T::items; first += Tile::threads) {
-          if (first + Tile::threads > T::items && first + lane.thread >= T::items) break;
-          kind.leave(first + lane.thread, take, output_of<T>(arguments, line));
-        }
+        each_item<T>(lane, [&](int round, int m) {
+          kind.leave(m, pairs[round][0], pairs[round][1], output_of<T>(arguments, line));
+        });
       });
     } else {
       const Lane lane = Fft::last > 0 ? out_lane() : in_lane();
       Fft::run(arguments, values, work(), in_lane(), lane);
+      to.open();
       to.visit(lane.slot, [&](const auto& line) {
         Fft::template each_value<Fft::last>(values, lane.thread, [&](Complex value, int m) {
           kind.leave(m, value, output_of<T>(arguments, line));
@@ -109,9 +129,10 @@ struct TileKernel {
     if constexpr (Tile::staged_in >= 0) {
       constexpr int count = First::InWindow::size;
       const HeldEnd<Tile, typename First::In, count, Tile::staged_in> staged{block, entry, 0};
-      copy_lines<Tile, typename First::In, count>(source, staged);
+      copy_lines<Tile, typename First::In, count, Tile::InLanes::across>(source, staged);
       __syncthreads();
       enter<First>(staged, values);
+      if constexpr (Tile::staged_in == Tile::work) __syncthreads();
     } else {
       enter<First>(source, values);
     }
@@ -124,7 +145,7 @@ struct TileKernel {
       const HeldEnd<Tile, typename Second::Out, count, Tile::staged_out> staged{block, entry, 0};
       finish<Second>(values, staged);
       __syncthreads();
-      copy_lines<Tile, typename Second::Out, count>(staged, destination);
+      copy_lines<Tile, typename Second::Out, count, false>(staged, destination);
     } else {
       finish<Second>(values, destination);
     }
