@@ -9,5 +9,5 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
 endif()
 enable_language(CUDA)
 
-add_executable(gpu_bench main.cpp cubes.cpp signal.cpp peer.cpp kernels.cu)
+add_executable(gpu_bench main.cpp cubes.cpp signal.cpp sweeps.cpp peer.cpp kernels.cu)
 target_link_libraries(gpu_bench PRIVATE weft::weft CUDA::cufft CUDA::nvrtc)

@@ -1,12 +1,9 @@
-#include <cuda_runtime_api.h>
-
 #include <chrono>
 #include <cmath>
 #include <cstdio>
 
 #include "../record.hpp"
-#include "kernels.hpp"
-#include "peer.hpp"
+#include "cube.hpp"
 
 namespace bench {
 namespace {
@@ -19,44 +16,28 @@ std::string case_name(Index n, const std::string& kind) {
 /// Prints one row, and gives cuFFT's time over Weft's.
 template <class Real>
 double run_transform(Index n, bool real) {
-  constexpr bool single = sizeof(Real) == 4;
-  const Index in_reals = n * n * n * (real ? 1 : 2);
-  const Index out_reals = 2 * n * n * (real ? n / 2 + 1 : n);
-  const auto input = gpu_array<Real>(out_reals);
-  const auto output = gpu_array<Real>(out_reals);
-  const auto expected = gpu_array<Real>(out_reals);
-  fill_random(input.data(), out_reals);
-  void* from = input.data();
-  void* to = output.data();
-
-  const auto make_plan = [&](weft::Engine engine) {
-    const auto type =
-        real ? weft::element_type_of<Real> : weft::element_type_of<std::complex<Real>>;
-    return weft::Plan(MPI_COMM_SELF, {n, n, n}, type, on_gpu({.engine = engine}));
-  };
-  make_plan(weft::Engine::automatic);
+  const Cube<Real> cube(n, real);
+  cube.make_plan();
   const auto start = std::chrono::steady_clock::now();
-  weft::Plan plan = make_plan(weft::Engine::automatic);
+  weft::Plan plan = cube.make_plan();
   const std::chrono::duration<double, std::milli> planning =
       std::chrono::steady_clock::now() - start;
-  const Cufft cufft({n, n, n}, real     ? (single ? CUFFT_R2C : CUFFT_D2Z)
-                               : single ? CUFFT_C2C
-                                        : CUFFT_Z2Z);
-  const std::vector<double> times = time_jobs(
-      {[&] { cudaMemcpyAsync(to, from, in_reals * sizeof(Real), cudaMemcpyDeviceToDevice); },
-       [&] { cufft.run(from, expected.data()); }, [&] { plan.forward(from, to); }});
-  const double difference = checked_difference<Real>(to, expected.data(), out_reals);
+  const auto cufft = [&] { cube.run_cufft(); };
+  const auto ours = [&] { cube.run(plan); };
+  const std::vector<double> times = time_jobs({[&] { cube.copy(); }, cufft, ours});
+  const double difference = cube.check();
   std::printf("%5ld %-8s %-7s %8.3f %8.3f %8.3f %7.2f %7.2f %8.1f %10.1e", n,
-              real ? "real" : "complex", single ? "single" : "double", times[0], times[1], times[2],
+              real ? "real" : "complex", cube.precision, times[0], times[1], times[2],
               times[2] / times[0], times[1] / times[2], planning.count(), difference);
   record("gpu", case_name<Real>(n, real ? "real" : "complex"),
          {{"Weft", times[2]}, {"cuFFT", times[1]}, {"copy", times[0]}}, difference);
 
   // The cuFFT engine keeps room for a copy of the array.
-  if (weft::memory_info().free > 2 * out_reals * sizeof(Real)) {
-    plan = make_plan(weft::Engine::cufft);
-    const auto pair = time_jobs({[&] { cufft.run(from, to); }, [&] { plan.forward(from, to); }});
-    checked_difference<Real>(to, expected.data(), out_reals);
+  if (weft::memory_info().free > 2 * cube.spectrum_bytes()) {
+    plan = cube.make_plan(weft::Engine::cufft);
+    cube.spoil_output();
+    const auto pair = time_jobs({cufft, ours});
+    cube.check();
     std::printf(" %7.3f", pair[0] / pair[1]);
   }
   std::puts("");

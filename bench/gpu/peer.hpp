@@ -57,6 +57,7 @@ double checked_difference(const void* found, const void* expected, Index reals);
 
 // The benchmarks. Each prints a table.
 void run_transforms(const std::vector<Index>& sizes);
+void run_sweeps(const std::vector<Index>& sizes);
 void run_convolution(Index n);
 void run_cosine(Index n);
 void run_signal(Index rows);

@@ -1,0 +1,67 @@
+#include <cuda_profiler_api.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+
+#include "cube.hpp"
+
+namespace bench {
+namespace {
+
+constexpr const char* method_variable = "WEFT_GPU_PLANES";
+
+/// A value of the variable, and the words by which the report shows that the plan follows it.
+struct Method {
+  const char* name;
+  const char* reported;
+};
+constexpr std::array<Method, 4> methods{
+    {{"apart", ""}, {"cache", "in L2"}, {"cluster", "in a cluster"}, {"", ""}}};
+
+template <class Real>
+void compare_methods(Index n, bool real) {
+  const Cube<Real> cube(n, real);
+  cube.run_cufft();
+  std::printf("%5ld %-8s %-7s", n, real ? "real" : "complex", cube.precision);
+  std::vector<std::optional<weft::Plan>> plans(methods.size());
+  std::vector<std::function<void()>> jobs{[&] { cube.copy(); }, [&] { cube.run_cufft(); }};
+  for (std::size_t number = 0; number < methods.size(); ++number) {
+    setenv(method_variable, methods[number].name, 1);
+    weft::Plan plan = cube.make_plan();
+    if (plan.report().text().find(methods[number].reported) == std::string::npos) continue;
+    jobs.emplace_back([&, &kept = plans[number].emplace(std::move(plan))] { cube.run(kept); });
+    cube.spoil_output();
+    // A profiler that is told to wait sees this one call of each method.
+    cudaProfilerStart();
+    jobs.back()();
+    cudaProfilerStop();
+    cube.check();
+  }
+  const std::vector<double> times = time_jobs(jobs);
+  std::printf(" %8.3f %7.2f", times[0], times[1] / times[0]);
+  auto time = times.begin() + 2;
+  for (const auto& plan : plans) {
+    plan ? std::printf(" %7.2f", *time++ / times[0]) : std::printf(" %7s", "-");
+  }
+  std::puts("");
+}
+
+}  // namespace
+
+void run_sweeps(const std::vector<Index>& sizes) {
+  const char* given = std::getenv(method_variable);
+  const std::string before = given == nullptr ? "" : given;
+  std::puts("Forward 3-D transforms by where a plane waits, in copies of the input");
+  std::puts(" size                   copy ms   cuFFT   apart   cache cluster default");
+  for (const Index n : sizes) {
+    for (const bool real : {false, true}) {
+      compare_methods<float>(n, real);
+      compare_methods<double>(n, real);
+    }
+  }
+  setenv(method_variable, before.c_str(), 1);
+}
+
+}  // namespace bench
