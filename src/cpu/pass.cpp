@@ -1,7 +1,6 @@
 #include "cpu/pass.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
 namespace weft::detail::cpu {
@@ -60,17 +59,6 @@ std::vector<int> all_pieces(const Side& side) {
 }
 
 }  // namespace
-
-Indices fastest_first(const Piece& piece) {
-  const auto rank = [&](Index axis) {
-    const bool idle = piece.box.extent(axis) <= 1 || (axis == 0 && piece.first_array >= 0);
-    return std::pair(idle ? std::numeric_limits<Index>::max() : piece.strides[axis], -axis);
-  };
-  Indices axes;
-  for (int axis = 0; axis < piece.box.dimensions(); ++axis) axes.push_back(axis);
-  std::sort(axes.begin(), axes.end(), [&](Index a, Index b) { return rank(a) < rank(b); });
-  return axes;
-}
 
 std::vector<Region> cut_regions(const Side& input, const Side& output, AxisSet whole) {
   Cutter cutter{input, output, whole, {}};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "schedule/addresses.hpp"
+#include "schedule/axis_order.hpp"
 #include "schedule/axis_set.hpp"
 
 // A stage is a loop over blocks. Each block goes through a list of passes, and between two passes
@@ -61,9 +62,6 @@ class Pass {
   virtual int sweeps() const { return 1; }
   virtual std::string describe() const = 0;
 };
-
-/// The axes from the smallest stride to the largest, with those of extent 1 last.
-Indices fastest_first(const Piece& piece);
 
 /// A part of a pass in which the same pieces take part throughout.
 struct Region {

@@ -1,9 +1,9 @@
 #include "gpu/section.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "geometry/fail.hpp"
+#include "schedule/axis_order.hpp"
 
 namespace weft::detail {
 namespace {
@@ -34,13 +34,8 @@ std::byte* locate_piece(const Addresses& addresses, const Piece& piece, Index ba
 std::vector<int> End::fastest_first() const {
   const Piece& largest =
       *std::ranges::max_element(pieces, {}, [](const Piece& piece) { return piece.box.count(); });
-  std::vector<int> axes(box.dimensions());
-  std::iota(axes.rbegin(), axes.rend(), 0);
-  std::ranges::stable_sort(axes, {}, [&](int axis) {
-    const Index stride = largest.strides[axis];
-    return std::pair(stride == 0 || largest.box.extent(axis) == 1, stride);
-  });
-  return axes;
+  const Indices axes = detail::fastest_first(largest);
+  return {axes.begin(), axes.end()};
 }
 
 bool Section::convolves() const {
