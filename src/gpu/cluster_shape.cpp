@@ -76,7 +76,8 @@ std::optional<ClusterShape> choose_cluster(const Section& first, const Section& 
   const bool single = first.precision == ElementType::float32;
   const bool plain = is_plain(first) && is_plain(second);
   TileWishes wishes{.values = single && part > 2 * best_part_bytes ? 32 : 16};
-  wishes.lean = single && plain && wishes.values == 16;
+  wishes.lean = single && plain && wishes.values == 16 && first.source.pieces.size() == 1 &&
+                second.destination.pieces.size() == 1;
   const std::vector<int> axes = second.source.fastest_first();
   const auto tiles = [&] {
     return std::pair(part_of(first, second.axis(), size, wishes, axes, gpu),

@@ -115,7 +115,7 @@ class TileChooser {
     if (wishes_.cached)
       return fits(per_cache_line, 2) ? per_cache_line : std::max<Index>(per_cache_line / 2, 1);
     const auto fills = [&](Index lines) {
-      // Between far rows, a narrower tile is the greater evil.
+      // Between far rows, half a cache line costs more than a block that fills less.
       const bool dear = far() && lines == per_cache_line;
       return both && !section_.convolves() && fits(lines, 1) &&
              lines * first().size * complex_bytes_ >= filling_tile_bytes * (dear ? 3 : 4) / 4;

@@ -69,7 +69,7 @@ struct TileWishes {
   Index threads = 0;
   /// One of its sides lies in the L2 cache, where more blocks matter more than long runs.
   bool cached = false;
-  /// The lines of the tile, or 0.
+  /// The lines of the tile, or 0. They come with `values`, which is then no mere limit.
   Index lines = 0;
   /// Each thread makes do with the registers that its values need.
   bool lean = false;

@@ -20,7 +20,8 @@ __forceinline__ void sync_cluster_after_local_use() {
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
   asm volatile(
       "fence.release.sync_restrict::shared::cta.cluster;"
-      "barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+      "barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::
+          : "memory");
 #else
   sync_cluster();
 #endif
@@ -80,7 +81,8 @@ struct ClusterKernel {
       if (threadIdx.x >= First::lines || !find_line<First>(block, threadIdx.x, 0, site)) return;
       const Index line = reinterpret_cast<Index>(locate<Side>(arguments, site));
       const Index start = (line + 15) & -16, end = (line + bytes) & -16;
-      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(int(end - start)));
+      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start),
+                   "r"(int(end - start)));
     }
   }
 

@@ -4,8 +4,8 @@
 #include "walk.cuh"
 
 // Where the lines of a tile come from and go to. `visit(slot, work)` calls `work(line)` unless the
-// slot lies beyond the last line. `entry` is the member of a summed group, or the field. All threads
-// call `open()` after their last use of the work area, and before they put a result.
+// slot lies beyond the last line. `entry` is the member of a summed group, or the field. All
+// threads call `open()` after their last use of the work area, and before they put a result.
 
 namespace weft::device {
 
