@@ -73,9 +73,10 @@ def dctn(
     norm: SciPyNorm = None,
     overwrite_x: bool = False,
     workers: int | None = None,
+    orthogonalize: bool | None = None,
 ) -> Array:
     """The discrete cosine transform."""
-    return transform(x, _kind("dct", type), s, axes, norm, workers, inverse=False)
+    return transform(x, _kind("dct", type), s, axes, norm, workers, orthogonalize, inverse=False)
 
 
 def idctn(
@@ -86,9 +87,10 @@ def idctn(
     norm: SciPyNorm = None,
     overwrite_x: bool = False,
     workers: int | None = None,
+    orthogonalize: bool | None = None,
 ) -> Array:
     """The inverse of `dctn`."""
-    return transform(x, _kind("dct", type), s, axes, norm, workers, inverse=True)
+    return transform(x, _kind("dct", type), s, axes, norm, workers, orthogonalize, inverse=True)
 
 
 def dstn(
@@ -99,9 +101,10 @@ def dstn(
     norm: SciPyNorm = None,
     overwrite_x: bool = False,
     workers: int | None = None,
+    orthogonalize: bool | None = None,
 ) -> Array:
     """The discrete sine transform."""
-    return transform(x, _kind("dst", type), s, axes, norm, workers, inverse=False)
+    return transform(x, _kind("dst", type), s, axes, norm, workers, orthogonalize, inverse=False)
 
 
 def idstn(
@@ -112,6 +115,7 @@ def idstn(
     norm: SciPyNorm = None,
     overwrite_x: bool = False,
     workers: int | None = None,
+    orthogonalize: bool | None = None,
 ) -> Array:
     """The inverse of `dstn`."""
-    return transform(x, _kind("dst", type), s, axes, norm, workers, inverse=True)
+    return transform(x, _kind("dst", type), s, axes, norm, workers, orthogonalize, inverse=True)

@@ -1,4 +1,4 @@
-"""SciPy's rules for the sizes, axes and dtypes of a transform."""
+"""SciPy's rules for the sizes, axes, dtypes and weights of a transform."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -8,6 +8,16 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from ._dtypes import complex_of, real_of
 from ._layout import Ints
+from ._operations import MultiplyAxis, Operation, Operations
+
+# The points that `orthogonalize` weights, on the physical and on the spectral side.
+_END_POINTS: dict[str, tuple[list[int], list[int]]] = {
+    "dct1": ([0, -1], [0, -1]),
+    "dct2": ([], [0]),
+    "dct3": ([0], []),
+    "dst2": ([], [-1]),
+    "dst3": ([-1], []),
+}
 
 
 class Form(NamedTuple):
@@ -73,3 +83,18 @@ def problem_for(
     if any(extents[axis] < 1 for axis in axes):
         raise ValueError(f"cannot transform axes {axes} of shape {tuple(extents)}")
     return Problem(tuple(kinds), Form(tuple(extents), physical), Form(tuple(modes), spectral))
+
+
+def end_point_weights(problem: Problem, power: int, inverse: bool) -> Operations:
+    """What `orthogonalize` does to one direction, raised to `power`."""
+
+    def weights(side: int, factor: float) -> list[Operation]:
+        operations: list[Operation] = []
+        for axis, kind in enumerate(problem.kinds):
+            if power and kind in _END_POINTS and (points := _END_POINTS[kind][side]):
+                factors = np.ones(problem.physical.shape[axis])
+                factors[points] = factor**power
+                operations.append(MultiplyAxis(axis, factors))
+        return operations
+
+    return Operations(load=weights(inverse, 2**0.5), store=weights(not inverse, 0.5**0.5))

@@ -9,7 +9,8 @@ import numpy as np
 from ._arrays import Array, Device, Library, Memory, element_strides, find_library, library_named
 from ._cache import cached_plan
 from ._layout import Extents, Placement, to_ints
-from ._scipy_rules import Form, problem_for
+from ._operations import Operations
+from ._scipy_rules import Form, end_point_weights, problem_for
 from ._transform import Plan
 
 SciPyNorm: TypeAlias = Literal["backward", "ortho", "forward"] | None
@@ -49,6 +50,7 @@ def transform(
     axes: Extents | None,
     norm: SciPyNorm,
     workers: int | None,
+    orthogonalize: bool | None = None,
     *,
     inverse: bool,
 ) -> Array:
@@ -66,10 +68,13 @@ def transform(
     if problem is None:
         return x
     kinds, physical, spectral = problem
+    # A plan has the weights exactly if its norm is ortho, so they may have to be added or undone.
+    power = 0 if orthogonalize is None else bool(orthogonalize) - (norm == "ortho")
 
     def make_plan() -> Plan:
         given = Placement(strides=element_strides(memory) or ())
         row_major = Placement(order=range(len(kinds)))
+        weights = end_point_weights(problem, power, inverse)
         return Plan(
             None,
             *physical,
@@ -77,6 +82,8 @@ def transform(
             norm=norm or "backward",
             input=row_major if inverse else given,
             output=given if inverse else row_major,
+            forward=Operations() if inverse else weights,
+            backward=weights if inverse else Operations(),
             device=memory.device,
             require_device=memory.device == "gpu",
             threads=threads,
@@ -88,5 +95,6 @@ def transform(
         x, memory = _fitted(library, x, memory, spectral if inverse else physical)
         # A plan's workspace serves one stream at a time.
         place = (str(x.device), library.current_stream()) if memory.device == "gpu" else None
-        plan = cached_plan((problem, norm, inverse, memory.byte_strides, place, threads), make_plan)
+        key = (problem, norm, power, inverse, memory.byte_strides, place, threads)
+        plan = cached_plan(key, make_plan)
         return plan.backward(x) if inverse else plan.forward(x)

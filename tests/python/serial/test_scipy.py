@@ -21,6 +21,19 @@ def test_random_calls(name):
         np.testing.assert_array_equal(array, before)
 
 
+@pytest.mark.parametrize("name", FUNCTIONS[4:])
+def test_orthogonalize_is_independent_of_the_norm(name):
+    for seed in range(60):
+        array, arguments = random_scipy_call(name, seed)
+        for orthogonalize in (False, True):
+            arguments["orthogonalize"] = orthogonalize
+            # SciPy ignores the argument for complex values.
+            expected = getattr(scipy.fft, name)(array.real, **arguments)
+            if np.iscomplexobj(array):
+                expected = expected + 1j * getattr(scipy.fft, name)(array.imag, **arguments)
+            assert_close(getattr(weft, name)(array, **arguments), expected)
+
+
 @pytest.mark.parametrize(
     "array",
     [
