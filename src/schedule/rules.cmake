@@ -10,5 +10,6 @@ constexpr const char* factor_source = R"weft(@factor_text@)weft";
 ]])
 target_include_directories(weft_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # These are plain loops, which only -O3 vectorises.
-set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/host_factor.cpp
+set_source_files_properties(
+  ${CMAKE_CURRENT_LIST_DIR}/factor_walk.cpp ${CMAKE_CURRENT_LIST_DIR}/host_factor.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
