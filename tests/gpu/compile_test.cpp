@@ -6,12 +6,12 @@
 
 #include "cpu/rig.hpp"
 #include "device/cuda/nvrtc.hpp"
-#include "device/variable.hpp"
 #include "gpu/blueprints.hpp"
 #include "gpu/cache.hpp"
 #include "gpu/moves.hpp"
 #include "gpu/plane_method.hpp"
 #include "gpu/splits.hpp"
+#include "support/variable.hpp"
 #include "support/world.hpp"
 
 // What can be checked without a GPU.
@@ -42,6 +42,16 @@ Section section_along(ElementType type, const std::vector<Transform>& transforms
 
 Section forward_section(ElementType type, Kind kind, Index length, bool across) {
   return section_along(type, {whole_transform(1, kind, Direction::forward, length)}, across);
+}
+
+std::vector<Section> halves_of_planes(Index length) {
+  const std::vector transforms{whole_transform(1, Kind::rfft, Direction::forward, length),
+                               whole_transform(2, Kind::fft, Direction::forward, 4096)};
+  detail::Sequence sequence;
+  auto parts =
+      detail::split_axes(section_along(ElementType::float32, transforms, false, 3), sequence);
+  EXPECT_EQ(sequence.scratch_bytes(), 0U);
+  return parts;
 }
 
 detail::Chain chain_of(const Section& section, Position position, std::vector<Operation> list) {
@@ -79,23 +89,14 @@ TEST_F(Nvrtc, CompilesEveryKind) {
 }
 
 TEST_F(Nvrtc, CompilesTwoAxesPlaneByPlane) {
-  const std::vector transforms{whole_transform(1, Kind::rfft, Direction::forward, 96),
-                               whole_transform(2, Kind::fft, Direction::forward, 4096)};
-  detail::Sequence sequence;
-  const auto parts =
-      detail::split_axes(section_along(ElementType::float32, transforms, false, 3), sequence);
-  EXPECT_EQ(sequence.scratch_bytes(), 0U);
+  const auto parts = halves_of_planes(96);
   compile(
       detail::plane_blueprint(detail::choose_planes(parts[0], parts[1], turing, 0).value()).source,
       turing);
 }
 
 TEST_F(Nvrtc, CompilesAPlaneInACluster) {
-  const std::vector transforms{whole_transform(1, Kind::rfft, Direction::forward, 20),
-                               whole_transform(2, Kind::fft, Direction::forward, 4096)};
-  detail::Sequence sequence;
-  const auto parts =
-      detail::split_axes(section_along(ElementType::float32, transforms, false, 3), sequence);
+  const auto parts = halves_of_planes(20);
   EXPECT_FALSE(detail::choose_cluster(parts[0], parts[1], turing));
   const auto cluster = detail::choose_cluster(parts[0], parts[1], hopper).value();
   EXPECT_EQ(cluster.size, 16);

@@ -1,8 +1,8 @@
 #include "device/cuda/driver.hpp"
 #include "device/cuda/streams.hpp"
-#include "device/variable.hpp"
 #include "gpu/gpu_test.hpp"
 #include "plan/helpers.hpp"
+#include "support/variable.hpp"
 
 namespace weft::test {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "cpu/checks.hpp"
 #include "device/cuda/driver.hpp"
-#include "device/variable.hpp"
 #include "geometry/fail.hpp"
 #include "gpu/gpu_test.hpp"
 #include "gpu/tile_shape.hpp"
+#include "support/variable.hpp"
 
 // Two axes in one kernel.
 
