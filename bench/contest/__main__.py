@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import host, results
-from .cases import SUITES, Case, cpu_cases
+from .cases import DISTRIBUTED_PEERS, SUITES, THREADED_PEERS, Case, cpu_cases
 from .launch import ROOT, run_case, run_gpu
 from .report.page import write_page
 from .results import Machine, Row
@@ -23,7 +23,10 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; by default all")
     add("--cases", type=re.compile, default="", help="a regular expression for CPU cases' names")
-    add("--without", action="append", default=[], metavar="PEER", help="leave this peer out")
+    peers = DISTRIBUTED_PEERS + THREADED_PEERS
+    add(
+        "--without", action="append", default=[], choices=peers, metavar="PEER", help="leave it out"
+    )
     add("--shape", type=shape, help="2 or 3 axes, as in 96x96x96, for all cases; needs --results")
     add("--ranks", type=positive, default=2, help="for all suites but threads and cores (2)")
     add("--rounds", type=positive, default=7, help="timed turns of each contender (7)")
@@ -64,15 +67,17 @@ def selected_cases(options: argparse.Namespace) -> Iterator[tuple[str, Case]]:
         cases = cpu_cases(suite, options.ranks, len(host.processors()))
         for case in dict.fromkeys(replace(c, shape=options.shape or c.shape) for c in cases):
             if options.cases.search(case.name):
-                peers = tuple(peer for peer in case.peers if peer not in options.without)
-                yield suite, replace(case, peers=peers)
+                yield suite, case
 
 
 def run(options: argparse.Namespace, machine: Machine) -> Iterator[tuple[str, str, Row]]:
     cache = (options.cache or options.build / "peer-plans").resolve() / options.machine
     for suite, case in selected_cases(options):
-        task = Task(case, options.rounds, options.plan_seconds, cache, options.build)
-        yield suite, case.name, run_case(task, options.launcher, machine)
+        left_out = {peer: "left out" for peer in case.peers if peer in options.without}
+        chosen = replace(case, peers=tuple(peer for peer in case.peers if peer not in left_out))
+        task = Task(chosen, options.rounds, options.plan_seconds, cache, options.build)
+        row = run_case(task, options.launcher, machine)
+        yield suite, case.name, replace(row, not_run=row.not_run | left_out)
     if "gpu" in options.suites:
         if (options.build / "bin/gpu_bench").exists() and host.has_gpu():
             yield from run_gpu(options.build, machine)
