@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/fail.hpp"
+#include "schedule/cost_model.hpp"
 #include "schedule/factorisations.hpp"
 
 namespace weft::detail {
@@ -34,6 +35,40 @@ bool relies_on_boxes(const Problem& problem) {
          multiplies(options.forward.store) || multiplies(options.backward.load) ||
          multiplies(options.backward.store) ||
          (problem.middle && multiplies(problem.middle->operations));
+}
+
+struct Candidate {
+  Indices grid;
+  bool forbidden_slab = false;
+  /// The points that the busiest rank sweeps or sends, and what the grid is ranked by.
+  double work = 0;
+  double cost = 0;
+};
+
+Candidate assess(const Problem& problem, const Indices& grid, int ranks) {
+  const Itinerary itinerary = plan_itinerary(problem, {}, grid, ranks);
+  // The work of a forbidden slab has a penalty that puts it behind every time.
+  const bool by_work = ranks <= model_node_ranks || itinerary.forbidden_slab;
+  return {grid, itinerary.forbidden_slab, itinerary.cost,
+          by_work ? itinerary.cost : estimated_nanoseconds(problem, itinerary)};
+}
+
+/// The simplest grid that no later one beats by a tenth, and then the others by their cost.
+std::vector<Candidate> ranked_candidates(const Problem& problem, int places, int ranks) {
+  const double share = static_cast<double>(problem.physical_extents().product()) / ranks;
+  std::vector<Candidate> candidates;
+  std::size_t best = 0;
+  for (const Indices& grid : factorisations(ranks, places, std::max(places - 1, 2))) {
+    // Three factors cost an exchange more, which pays only where two leave ranks idle.
+    const bool three = std::count(grid.begin(), grid.end(), 1) + 3 == grid.size();
+    if (three && (candidates[best].work < 7 * share || share < 1)) break;
+    candidates.push_back(assess(problem, grid, ranks));
+    if (candidates.back().cost < 0.9 * candidates[best].cost) best = candidates.size() - 1;
+  }
+  candidates[best].cost = 0;
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Candidate& a, const Candidate& b) { return a.cost < b.cost; });
+  return candidates;
 }
 
 }  // namespace
@@ -93,23 +128,9 @@ std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& g
   plain.middle.reset();
   plain.options.middle_ranks = 0;
   plain.options.output_layout = OutputLayout::transposed;
-  std::vector<std::pair<double, Indices>> costed;
-  std::size_t best = 0;
-  for (const Indices& grid : factorisations(ranks, places, std::max(places - 1, 2))) {
-    // Three factors cost an exchange more, which pays only where two leave ranks idle.
-    const bool three = std::count(grid.begin(), grid.end(), 1) + 3 == grid.size();
-    const double share = static_cast<double>(plain.physical_extents().product()) / ranks;
-    if (three && (costed[best].first < 7 * share || share < 1)) break;
-    costed.emplace_back(plan_itinerary(plain, {}, grid, ranks).cost, grid);
-    if (costed.back().first < 0.9 * costed[best].first) best = costed.size() - 1;
-  }
-  costed[best].first = 0;
-  std::stable_sort(costed.begin(), costed.end(),
-                   [](const auto& a, const auto& b) { return a.first < b.first; });
   std::vector<Indices> grids;
-  for (const auto& [cost, grid] : costed) {
-    const bool allowed = grids.empty() || !plan_itinerary(plain, {}, grid, ranks).forbidden_slab;
-    if (allowed) grids.push_back(grid);
+  for (const Candidate& candidate : ranked_candidates(plain, places, ranks)) {
+    if (grids.empty() || !candidate.forbidden_slab) grids.push_back(candidate.grid);
     if (grids.size() == most_grids || relies_on_boxes(problem)) break;
   }
   return grids;

@@ -39,7 +39,7 @@ TEST(DryRun, TheAutomaticGridFollowsTheShape) {
     return dry_run({ranks}, shape, ElementType::complex64, options).grid;
   };
   EXPECT_EQ(grid(64, {256, 256, 256}), Indices{64});
-  EXPECT_EQ(grid(1024, {256, 256, 256}), (Indices{32, 32}));
+  EXPECT_EQ(grid(1024, {256, 256, 256}), (Indices{64, 16}));
   EXPECT_EQ(grid(16, {2, 256, 256}), (Indices{1, 16}));
   EXPECT_EQ(grid(4, {64, 64}, {.kinds = {Kind::fft, Kind::none}}), (Indices{1, 4}));
   EXPECT_EQ(grid(4, {64, 64, 64}, {.first_slab = false}), (Indices{1, 4}));
