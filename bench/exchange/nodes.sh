@@ -28,7 +28,11 @@ elif [[ ${1:-} != --switch ]]; then
   "${isolate[@]}" sh -c 'ip link add name switch type bridge && ip link add name cable type veth &&
     tc qdisc add dev cable root tbf rate 1gbit burst 256kb latency 20ms' ||
     unavailable "it needs iproute2, and the right to make network namespaces"
-  exec "${isolate[@]}" "$self" --switch "$@"
+  TMPDIR=$(mktemp -d) # Inside, everybody is root, and would share root's files of Open MPI.
+  export TMPDIR
+  trap 'rm -r "$TMPDIR"' EXIT
+  "${isolate[@]}" "$self" --switch "$@"
+  exit
 fi
 rate=$2
 IFS=, read -ra counts <<< "$3"

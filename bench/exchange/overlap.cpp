@@ -24,20 +24,17 @@ void check(ComplexPlan<double>& plan, const View<Value>& wave, const View<Value>
   });
 }
 
-/// The median over some calls of the time in stages, on the slowest rank.
+/// Runs the plan, and returns the time in its stages on the slowest rank.
 double computing_time(ComplexPlan<double>& plan, const View<Value>& input,
                       const View<Value>& output) {
-  std::vector<double> times(3);
-  for (double& time : times) {
-    plan.forward(input, output, {.time_stages = true});
-    const Report report = plan.report();
-    for (const StepReport& step : report.programs[0].steps) {
-      if (step.sweeps > 0) time += step.milliseconds;
-    }
-    MPI_Allreduce(MPI_IN_PLACE, &time, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  plan.forward(input, output, {.time_stages = true});
+  const Report report = plan.report();
+  double time = 0;
+  for (const StepReport& step : report.programs[0].steps) {
+    if (step.sweeps > 0) time += step.milliseconds;
   }
-  std::sort(times.begin(), times.end());
-  return times[1];
+  MPI_Allreduce(MPI_IN_PLACE, &time, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return time;
 }
 
 void compare(Index edge) {
@@ -63,8 +60,12 @@ void compare(Index edge) {
                               (mixed ? std::string(" + ") + name_of(report.network_transport) : ""),
                           [&] { plan.forward(input, output); }});
   }
-  bench::race(contenders, 5);
-  const double computing = computing_time(plans[0], input, output);
+  // The parts are timed in the same calls as the whole, so that they meet the same noise.
+  std::vector<double> times;
+  contenders[0].run = [&] { times.push_back(computing_time(plans[0], input, output)); };
+  bench::race(contenders, 9);
+  std::sort(times.begin() + 1, times.end());
+  const double computing = times[times.size() / 2];
   if (plans[0].report().rank != 0) return;
   for (const bench::Contender& contender : contenders) {
     std::printf("%-18s %8.1f ms\n", contender.name.c_str(), contender.milliseconds);
