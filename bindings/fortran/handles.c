@@ -1,10 +1,14 @@
 /* The calls that take MPI handles, whose C types Fortran cannot name. */
 #include "weft/weft.h"
 
-/* MPI converts no handle before it starts, and until then only one process can be meant. */
+/* MPI converts no handle before it starts, and until then only one process can be meant. After
+   its end a conversion aborts, whereas the library refuses the world by name. */
 static MPI_Comm c_comm(MPI_Fint comm) {
   int started = 0;
+  int ended = 0;
   MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (ended) return MPI_COMM_WORLD;
   return started ? MPI_Comm_f2c(comm) : MPI_COMM_SELF;
 }
 

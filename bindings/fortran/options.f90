@@ -1,3 +1,4 @@
+!> The options of a plan, and the handles that they and the other modules share.
 module weft_m_options
   use weft_m_arguments
   use weft_m_c_types
@@ -54,7 +55,8 @@ module weft_m_options
     type(c_options) :: c
     type(weft_options) :: copy
     character(kind=c_char), allocatable :: wisdom(:)
-    type(c_operation), allocatable :: list1(:), list2(:), list3(:), list4(:)
+    type(c_operation), allocatable :: forward_load(:), forward_store(:)
+    type(c_operation), allocatable :: backward_load(:), backward_store(:)
   end type
 
 contains
@@ -87,10 +89,10 @@ contains
            middle_ranks=from%middle_ranks, forward_load=c_operations(), &
            forward_store=c_operations(), backward_load=c_operations(), &
            backward_store=c_operations())
-      call operations_to_c(from%forward_load, dimensions, made%list1, to%forward_load)
-      call operations_to_c(from%forward_store, dimensions, made%list2, to%forward_store)
-      call operations_to_c(from%backward_load, dimensions, made%list3, to%backward_load)
-      call operations_to_c(from%backward_store, dimensions, made%list4, to%backward_store)
+      call operations_to_c(from%forward_load, dimensions, made%forward_load, to%forward_load)
+      call operations_to_c(from%forward_store, dimensions, made%forward_store, to%forward_store)
+      call operations_to_c(from%backward_load, dimensions, made%backward_load, to%backward_load)
+      call operations_to_c(from%backward_store, dimensions, made%backward_store, to%backward_store)
     end associate
   end subroutine
 

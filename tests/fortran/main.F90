@@ -29,6 +29,8 @@ program main
   call test_refusals()
   call test_devices()
   call MPI_Finalize()
+  call weft_create_transform(plan, MPI_COMM_WORLD, [4], weft_float32, error=error)
+  call expect_refused(error, "MPI has been finalised")
   if (failures > 0) error stop 1
 
 contains
