@@ -8,3 +8,5 @@ if(FFTW_INCLUDE_DIR AND FFTW_fftw3_mpi AND FFTW_fftw3)
   target_include_directories(bench_transpose SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
   target_link_libraries(bench_transpose PRIVATE weft::weft ${FFTW_fftw3_mpi} ${FFTW_fftw3})
 endif()
+
+add_subdirectory(cluster)
