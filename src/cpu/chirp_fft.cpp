@@ -72,7 +72,7 @@ class ChirpFft final : public CoreFft {
     return round_up(padded_.line_bytes(), cache_line) + forward_->work_bytes(1, threads);
   }
   bool threaded() const override { return forward_->threaded(); }
-  Index butterflies() const override { return 2 * forward_->butterflies(); }
+  Index legs() const override { return 2 * forward_->legs(); }
   int sweeps() const override { return 3 + 2 * forward_->sweeps(); }
 
   std::string describe() const override {

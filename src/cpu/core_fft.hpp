@@ -40,8 +40,8 @@ class CoreFft {
                    Lookahead& ahead) const = 0;
   virtual Index work_bytes(Index lines, int threads) const = 0;
   virtual bool threaded() const { return false; }
-  /// How often it serves the `Lookahead` during one line.
-  virtual Index butterflies() const { return 0; }
+  /// For how long it serves the `Lookahead` during one line.
+  virtual Index legs() const { return 0; }
   /// Its passes over a line that fits no cache.
   virtual int sweeps() const { return 1; }
   virtual std::string describe() const = 0;

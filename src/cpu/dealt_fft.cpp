@@ -36,17 +36,14 @@ class DealtFft final : public CoreFft {
     const Tile tile{work, group_bytes_, lines.count, 0};
     const Address first = address_of(lines.from);
     const Address last = first + (lines.count - 1) * lines.from_stride;
-    fft_.run_first(tile, {rows_.data(), first, last, lines.from_stride}, ahead);
-    fft_.run(tile, 1, fft_.levels(), ahead);
+    fft_.run(tile, {rows_.data(), first, last, lines.from_stride}, {}, ahead);
     kernels_.join_lanes(tile, {cells_.data(), twiddles_.data(), fft_.length(), inverse_}, lines.to,
-                        lines.to_stride, lines.stream, ahead);
+                        lines.to_stride, ahead);
   }
 
   Index work_bytes(Index lines, int) const override { return lines * group_bytes_; }
 
-  Index butterflies() const override {
-    return fft_.butterflies() + ceil_div(fft_.length(), kernels_.lanes);
-  }
+  Index legs() const override { return fft_.legs() + round_up(fft_.length(), kernels_.lanes); }
 
   std::string describe() const override {
     return concat(fft_.describe(), "x", kernels_.lanes, " within a line, ", kernels_.target);

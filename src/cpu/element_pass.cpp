@@ -17,8 +17,7 @@ ElementPass::ElementPass(ElementWork work, CallerArray array, Side input, Side o
   }
 }
 
-void ElementPass::run(const Block& block, const Box& part, std::byte* /*work*/,
-                      int /*threads*/) const {
+void ElementPass::run(const Block& block, const Box& part, const Worker& /*worker*/) const {
   for (const Region& region : regions_) {
     Box box = region.box;
     if (!narrow(box, part)) continue;

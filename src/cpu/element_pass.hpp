@@ -23,7 +23,7 @@ class ElementPass final : public Pass {
   /// Pieces must not be cut along the `whole` axes, which the operation sees at once.
   ElementPass(ElementWork work, CallerArray array, Side input, Side output, AxisSet whole);
 
-  void run(const Block& block, const Box& part, std::byte* work, int threads) const override;
+  void run(const Block& block, const Box& part, const Worker& worker) const override;
   std::string describe() const override { return work_.name; }
 
  private:

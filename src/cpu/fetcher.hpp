@@ -9,32 +9,44 @@ namespace weft::detail::cpu {
 /// Lists the memory that the next tile of a bundle will read, and write unless it streams.
 class Fetcher {
  public:
-  Fetcher(const Recipe& recipe, Index real_bytes)
-      : input_(recipe.input), output_(recipe.output), real_bytes_(real_bytes) {}
+  /// What the tiles of one bundle have in common.
+  struct Course {
+    Fetches input;
+    Fetches output;
+    int fetch_rate = 0;
+    int chore_rate = 0;
+  };
 
-  /// For tiles of up to `lines` lines.
-  Index work_bytes(Index lines) const;
+  /// For tiles of up to `most_lines` lines.
+  Fetcher(const Recipe& recipe, Index most_lines, const Kernels& kernels)
+      : input_(recipe.input), output_(recipe.output), most_lines_(most_lines), kernels_(kernels) {}
 
-  /// Fetches the first `lines` lines, evenly over the time of that many butterflies, if any.
-  Lookahead start(const Bundle& bundle, Index lines, Index butterflies, std::byte* work) const;
+  Index work_bytes() const;
 
-  /// The same from another line on, or from the next bundle's first after the last.
-  static Lookahead aim(Lookahead ahead, const Bundle& bundle, Index line) {
+  /// For tiles of `lines` lines that take `legs` each.
+  Course start(const Bundle& bundle, Index lines, Index legs, bool streams, std::byte* work) const;
+
+  /// Fetches the lines from `line` on, or after the last line the next bundle's first.
+  static void aim(Lookahead& ahead, const Course& course, const Bundle& bundle, Index line) {
     const auto offset = [&](const BundleSide& side) {
       return line < bundle.lines ? line * side.segments.front().line_stride : side.next;
     };
-    ahead.input.offset = offset(bundle.input);
-    ahead.output.offset = offset(bundle.output);
-    return ahead;
+    ahead.input = course.input;
+    ahead.input.offset += offset(bundle.input);
+    ahead.fetch_rate = course.fetch_rate;
+    ahead.claims = course.output;
+    ahead.claims.offset += offset(bundle.output);
+    if (course.chore_rate > 0) ahead.chore_rate = course.chore_rate;
   }
 
  private:
-  Index most_rows(LineShape shape, Index lines) const;
-  Lookahead::List list(const BundleSide& side, LineShape shape, Index lines, Address* rows) const;
+  Index room_for(LineShape shape) const;
+  Fetches list(const BundleSide& side, LineShape shape, Index lines, Address* room) const;
 
   LineShape input_;
   LineShape output_;
-  Index real_bytes_;
+  Index most_lines_;
+  const Kernels& kernels_;
 };
 
 }  // namespace weft::detail::cpu

@@ -14,7 +14,11 @@ LineUse part_of(const CoreSpec& spec, Index length, bool first) {
     transform.twiddle_axis = 1;
     transform.twiddle_length = spec.length;
   }
-  return {.transform = transform, .precision = spec.precision, .variant = spec.variant};
+  return {.transform = transform,
+          .precision = spec.precision,
+          .crowded = first && crowds_caches(spec.line_bytes() / length, length),
+          .streams = true,
+          .variant = spec.variant};
 }
 
 /// Its tables and tiles grow only with the square root of the length.
@@ -71,7 +75,9 @@ class FourStepFft final : public CoreFft {
                           .stream = stream,
                           .twiddle_first = first,
                           .twiddle_step = 1};
-      method.run(bundle, tiles + thread * tile_bytes_, 1);
+      Lookahead ahead;
+      method.run(bundle, tiles + thread * tile_bytes_, 1, ahead);
+      drain(ahead);
     });
   }
 

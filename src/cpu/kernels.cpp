@@ -40,7 +40,6 @@ Kernels make_kernels() {
                   .twiddle = twiddle<T>,
                   .multiply = multiply_line<T>,
                   .untangle_line = untangle_line<T>,
-                  .drain = drain,
                   .stream_bytes = stream_bytes};
   add_radices<T, 2, 3, 7, 11, 13>(kernels);
   // Narrow vectors get a short list, to bound the size of the library.
@@ -50,8 +49,6 @@ Kernels make_kernels() {
     add_fused_radices<T, 4>(kernels);
     add_radices<T, 5, 8>(kernels);
   }
-  // It pays only with 32 registers.
-  if constexpr (vector_bytes<T> == 64) add_fused_radices<T, 16>(kernels);
   if constexpr (lanes<T> >= 4) kernels.join_lanes = join_lanes<T>;
   return kernels;
 }
@@ -73,6 +70,10 @@ HWY_EXPORT(target_kernels);
 const Kernels& kernels_for(ElementType precision) {
   return *HWY_DYNAMIC_DISPATCH(target_kernels)(precision == ElementType::float32);
 }
+
+HWY_EXPORT(drain_backlogs);
+
+void drain(Lookahead& ahead) { HWY_DYNAMIC_DISPATCH(drain_backlogs)(ahead); }
 
 }  // namespace weft::detail::cpu
 #endif

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
+#include "cpu/lookahead.hpp"
 #include "weft/element.hpp"
 #include "weft/indices.hpp"
 
@@ -15,17 +17,11 @@
 
 namespace weft::detail::cpu {
 
-inline constexpr Index cache_line = 64;
-inline constexpr int max_radix = 16;
+inline constexpr int max_radix = 13;
 inline constexpr int max_lanes = 16;
 
 /// The offset of a cell in its group.
 using Cell = std::int32_t;
-
-/// An address, or a distance between two. Tables of these serve many tiles, by an added offset.
-using Address = std::intptr_t;
-
-inline Address address_of(const std::byte* pointer) { return reinterpret_cast<Address>(pointer); }
 
 /// The line in a lane of complex data. This order is the cheapest to split into parts, since
 /// nothing then leaves its 128-bit block.
@@ -42,43 +38,6 @@ struct Tile {
   Index lines;
 };
 
-/// Rows of results that wait in a buffer to be written past the caches. Only whole cache lines are
-/// streamed: the rest of a row is kept in the line before it, for the tile that continues the row.
-struct Backlog {
-  const Address* next = nullptr;
-  const Address* end = nullptr;
-  /// Added to each row.
-  Index offset = 0;
-  Index row_bytes = 0;
-  std::byte* buffer = nullptr;
-  Index pitch = 0;
-  bool starts_rows = false;
-  bool ends_rows = false;
-};
-
-/// Traffic with main memory that butterflies keep going, a row at a time, while they work: fetching
-/// what the next tile needs, and writing what the last one left.
-struct Lookahead {
-  static constexpr int row_cost = 256;
-
-  struct List {
-    const Address* next = nullptr;
-    const Address* end = nullptr;
-    /// Added to each row.
-    Index offset = 0;
-    Index row_bytes = 0;
-    bool written = false;
-  };
-
-  List input;
-  /// Takes the place of the input once that is done.
-  List output;
-  Backlog backlog;
-  /// What each butterfly adds to `credit`.
-  int rate = 0;
-  int credit = 0;
-};
-
 /// Butterflies of one level of an in-place FFT by decimation in frequency.
 struct Butterflies {
   Index blocks;
@@ -92,12 +51,15 @@ struct Butterflies {
 
 /// Complex elements of neighbouring lines, side by side in memory, for each leg of each butterfly.
 struct Rows {
-  /// A row of 0 is not stored.
-  const Address* rows;
+  const Address* rows = nullptr;
   /// Added to each row for the first group, and for the last.
-  Index offset;
-  Index last_offset;
-  Index group_stride;
+  Index offset = 0;
+  Index last_offset = 0;
+  Index group_stride = 0;
+
+  Index offset_of(Index group) const {
+    return std::min(offset + group * group_stride, last_offset);
+  }
 };
 
 /// The same stretch of each line of a tile, in memory.
@@ -165,8 +127,7 @@ struct Kernels {
                   const std::byte* fine, Index fine_count);
 
   /// Writes each group as one line without gaps. Null if vectors are too narrow to gain by it.
-  void (*join_lanes)(const Tile&, const LaneJoin&, std::byte* lines, Index line_stride, bool stream,
-                     Lookahead&);
+  void (*join_lanes)(const Tile&, const LaneJoin&, std::byte* lines, Index line_stride, Lookahead&);
 
   // These work along arrays of complex elements.
 
@@ -176,16 +137,19 @@ struct Kernels {
   void (*untangle_line)(std::byte* to, const std::byte* from, const void* factors, Index half,
                         Index first, Index count);
 
-  /// Writes all that is left of a backlog.
-  void (*drain)(Backlog&);
   /// `memcpy` past the caches.
   void (*stream_bytes)(std::byte* to, const std::byte* from, Index bytes);
 
   int line_in(int lane) const { return line_of_lane(lane, lanes, real_bytes); }
   Index cell_bytes() const { return lanes * real_bytes; }
+  /// What one entry of `Fetches` stands for.
+  Index fetch_bytes() const { return std::max(2 * cell_bytes(), cache_line); }
 };
 
 /// For the best instruction set of this processor.
 const Kernels& kernels_for(ElementType precision);
+
+/// Writes all that is left of the backlogs.
+void drain(Lookahead& ahead);
 
 }  // namespace weft::detail::cpu

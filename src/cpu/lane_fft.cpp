@@ -17,6 +17,7 @@ constexpr Index resident_bytes = 26 << 10;
 LaneFft::LaneFft(Index length, const Kernels& kernels, Index base, double scale)
     : cells_{static_cast<Cell>(base)},
       bytes_(2 * kernels.cell_bytes()),
+      real_bytes_(kernels.real_bytes),
       scale_(scale),
       scaled_twiddles_(kernels.precision) {
   std::vector<int> radices = choose_radices(length, kernels);
@@ -49,12 +50,6 @@ LaneFft::LaneFft(Index length, const Kernels& kernels, Index base, double scale)
   }
 }
 
-Index LaneFft::butterflies() const {
-  Index count = 0;
-  for (const Level& level : levels_) count += length() / level.radix;
-  return count;
-}
-
 std::string LaneFft::describe() const {
   std::string text;
   for (const Level& level : levels_) text += concat(text.empty() ? "radix " : "x", level.radix);
@@ -76,39 +71,61 @@ Index LaneFft::output_row(Index k, bool inverse) const {
   return row;
 }
 
-void LaneFft::run(const Tile& tile, int first, int last, Lookahead& ahead) const {
-  if (first >= last) return;
-  const Level& level = levels_[first];
-  run_blocks(tile, first, last, 0, length() / (level.per_block * level.radix), ahead);
+void LaneFft::run(const Tile& tile, const Rows& from, const Rows& to, Lookahead& ahead) const {
+  if (levels_.empty()) return;
+  if (from.rows == nullptr) return run_blocks(tile, 0, levels(), 0, 1, to, ahead);
+  const Level& level = levels_.front();
+  Butterflies all = level.blocks(0, 1);
+  all.twiddles = scaled_twiddles_.data();
+  level.kernels.from_rows(tile, all, from, scale_, ahead);
+  run_blocks(tile, 1, levels(), 0, level.radix, to, ahead);
+}
+
+void LaneFft::read_across(const Tile& tile, Rows from, Lookahead& ahead) const {
+  const Level& level = levels_.front();
+  const Index twiddle_bytes = 2 * (level.radix - 1) * real_bytes_;
+  const auto* twiddles = static_cast<const std::byte*>(scaled_twiddles_.data());
+  for (Index j = 0; j < level.per_block; ++j, from.rows += level.radix) {
+    const Butterflies one{1, 1, &level.cells[j], level.leg_bytes, twiddles + j * twiddle_bytes};
+    level.kernels.from_rows(tile, one, from, scale_, ahead);
+  }
+}
+
+void LaneFft::run_between(const Tile& tile, bool first_done, bool last_left,
+                          Lookahead& ahead) const {
+  run_blocks(tile, first_done ? 1 : 0, levels() - (last_left ? 1 : 0), 0,
+             first_done ? levels_.front().radix : 1, {}, ahead);
+}
+
+void LaneFft::write_across(const Tile& tile, Rows to, Lookahead& ahead) const {
+  const Level& level = levels_.back();
+  for (Index block = 0; block < std::ssize(level.cells); ++block, to.rows += level.radix) {
+    level.kernels.to_rows(tile, level.blocks(block, 1), to, ahead);
+  }
 }
 
 // Depth first, so that a long line leaves the L1 cache only for its top levels.
-void LaneFft::run_blocks(const Tile& tile, int level, int last, Index first_block, Index blocks,
-                         Lookahead& ahead) const {
+void LaneFft::run_blocks(const Tile& tile, int level, int end, Index first_block, Index blocks,
+                         const Rows& to, Lookahead& ahead) const {
+  if (level >= end) return;
   const Level& here = levels_[level];
-  const Index block_bytes = here.leg_bytes * here.radix;
-  const bool final = level + 1 == last;
-  const Index step = final || blocks * block_bytes <= resident_bytes
+  if (level + 1 == end) {
+    const Butterflies last = here.blocks(first_block, blocks);
+    if (to.rows == nullptr) return here.kernels.in_place(tile, last, ahead);
+    Rows rows = to;
+    rows.rows += first_block * here.radix;
+    return here.kernels.to_rows(tile, last, rows, ahead);
+  }
+  const Index block_bytes = here.leg_bytes * here.radix * tile.groups;
+  const Index step = blocks * block_bytes <= resident_bytes
                          ? blocks
                          : std::max<Index>(resident_bytes / block_bytes, 1);
   for (Index done = 0; done < blocks; done += step) {
     const Index first = first_block + done;
     const Index count = std::min(step, blocks - done);
     here.kernels.in_place(tile, here.blocks(first, count), ahead);
-    if (!final) run_blocks(tile, level + 1, last, first * here.radix, count * here.radix, ahead);
+    run_blocks(tile, level + 1, end, first * here.radix, count * here.radix, to, ahead);
   }
-}
-
-void LaneFft::run_first(const Tile& tile, Rows rows, Lookahead& ahead) const {
-  const Level& level = levels_.front();
-  Butterflies all = level.blocks(0, 1);
-  all.twiddles = scaled_twiddles_.data();
-  level.kernels.from_rows(tile, all, rows, scale_, ahead);
-}
-
-void LaneFft::run_last(const Tile& tile, Rows rows, Lookahead& ahead) const {
-  const Level& level = levels_.back();
-  level.kernels.to_rows(tile, level.blocks(0, std::ssize(level.cells)), rows, ahead);
 }
 
 }  // namespace weft::detail::cpu

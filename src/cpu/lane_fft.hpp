@@ -12,23 +12,27 @@ namespace weft::detail::cpu {
 /// digit-reversed order, and its levels are padded against cache aliasing.
 class LaneFft {
  public:
-  /// It takes `bytes()` of a group, from `base` on. Only `run_first` applies the scale.
+  /// It takes `bytes()` of a group, from `base` on. It scales only what it reads from rows.
   LaneFft(Index length, const Kernels& kernels, Index base = 0, double scale = 1);
 
   Index length() const { return static_cast<Index>(cells_.size()); }
   Index bytes() const { return bytes_; }
   int levels() const { return static_cast<int>(levels_.size()); }
   /// In one group.
-  Index butterflies() const;
-  Index last_butterflies() const { return length() / levels_.back().radix; }
+  Index legs() const { return length() * levels(); }
   std::string describe() const;
 
   Cell input_cell(Index j) const { return cells_[j]; }
   /// An inverse is the forward transform with its results in reverse.
   Cell output_cell(Index k, bool inverse) const { return cells_[output_row(k, inverse)]; }
 
-  /// Runs the levels from `first` up to, but not including, `last`.
-  void run(const Tile& tile, int first, int last, Lookahead& ahead) const;
+  /// If rows have a table, the first level reads them, or the last writes them.
+  void run(const Tile& tile, const Rows& from, const Rows& to, Lookahead& ahead) const;
+  /// The same in three parts. The ends take each butterfly through all groups, and so use the whole
+  /// width of a row at once.
+  void read_across(const Tile& tile, Rows from, Lookahead& ahead) const;
+  void run_between(const Tile& tile, bool first_done, bool last_left, Lookahead& ahead) const;
+  void write_across(const Tile& tile, Rows to, Lookahead& ahead) const;
 
   /// Whether the first level can read memory, and the last write it.
   bool reads_rows() const { return levels() > 0 && levels_.front().kernels.from_rows != nullptr; }
@@ -36,8 +40,6 @@ class LaneFft {
   /// Where an element belongs in a table of `Rows`.
   Index input_row(Index j) const;
   Index output_row(Index k, bool inverse) const;
-  void run_first(const Tile& tile, Rows rows, Lookahead& ahead) const;
-  void run_last(const Tile& tile, Rows rows, Lookahead& ahead) const;
 
  private:
   struct Level {
@@ -53,12 +55,13 @@ class LaneFft {
     }
   };
 
-  void run_blocks(const Tile& tile, int level, int last, Index first_block, Index blocks,
-                  Lookahead& ahead) const;
+  void run_blocks(const Tile& tile, int level, int end, Index first_block, Index blocks,
+                  const Rows& to, Lookahead& ahead) const;
 
   std::vector<Level> levels_;
   std::vector<Cell> cells_;
   Index bytes_;
+  Index real_bytes_;
   double scale_;
   /// Those of the first level, times the scale.
   Reals scaled_twiddles_;

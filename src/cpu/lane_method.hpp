@@ -6,6 +6,11 @@
 #include "cpu/lane_program.hpp"
 #include "cpu/lane_twiddle.hpp"
 #include "cpu/line_method.hpp"
+#include "cpu/line_outlet.hpp"
+#include "cpu/row_outlet.hpp"
+#include "cpu/row_tables.hpp"
+#include "cpu/shapes.hpp"
+#include "geometry/arithmetic.hpp"
 
 namespace weft::detail::cpu {
 
@@ -14,52 +19,69 @@ class LaneMethod final : public LineMethod {
  public:
   explicit LaneMethod(const LineUse& use);
 
-  void run(const Bundle& bundle, std::byte* work, int threads) const override;
+  void run(const Bundle& bundle, std::byte* work, int threads, Lookahead& ahead) const override;
   Index work_bytes(int) const override { return work_bytes_; }
   std::string describe() const override;
 
  private:
-  /// How the tiles of one bundle are done.
-  struct Route {
-    std::byte* work;
-    Index tile_lines;
-    /// Tables for the ends of the FFT that work on memory, or null.
-    Address* input_rows = nullptr;
-    Address* output_rows = nullptr;
-    /// Where the tiles write. If results are streamed, it is the buffer of the backlog.
-    Segment buffer{};
-    Backlog backlog{};
-    /// For the first tile.
-    Lookahead ahead{};
+  /// One end of a tile: a table for the level of the FFT that works on it, or else segments.
+  struct End {
+    const Address* rows = nullptr;
+    /// Added to each row.
+    Index offset = 0;
+    std::span<const Segment> segments;
+    /// Of the segments.
+    Index line = 0;
   };
 
-  void list_rows();
-  Route make_route(const Bundle& bundle, std::byte* work) const;
-  void add_backlog(const Bundle& bundle, Route& route) const;
-  void run_tile(const Bundle& bundle, Route& route, Index first, Index lines) const;
+  Index narrowest_bytes() const {
+    return std::min(recipe_.input.components, recipe_.output.components) * kernels_.real_bytes;
+  }
+  Index choose_tile_lines() const;
+  /// The lines of as many tiles as make rows this wide, if a cache holds them.
+  Index widen(Index row_bytes) const;
+  void add_outlet(const LineUse& use);
+  Index legs_of(Index lines) const { return program_.legs() * ceil_div(lines, kernels_.lanes); }
+  /// Each of these calls `tile(first, lines, output)` for all tiles.
+  template <class Function>
+  void write_directly(const Bundle& bundle, Index tile_lines, std::byte* work,
+                      const Function& tile) const;
+  template <class Function>
+  void stream_rows(const Bundle& bundle, std::byte* work, Lookahead& ahead,
+                   const Function& tile) const;
+  template <class Function>
+  void stream_lines(const Bundle& bundle, std::byte* work, Lookahead& ahead,
+                    const Function& tile) const;
+  Index lines_of_tile(Index rest, Index usual) const {
+    return rest < usual + kernels_.lanes ? rest : usual;
+  }
+  void run_tile(const Bundle& bundle, const End& input, const End& output, Index lines,
+                std::byte* work, Lookahead& ahead) const;
   Strip strip_of(const Segment& segment, Index line, bool input) const;
 
   const Kernels& kernels_;
   Recipe recipe_;
   LaneProgram program_;
+  RowTables tables_;
+  Shapes shapes_;
+  Index tile_lines_;
+  /// Crowded rows are fetched several tiles at a time. In place they take wider tiles too, since
+  /// they leave the caches before a narrow tile writes them.
+  Index fetch_lines_;
+  Index in_place_lines_;
   Fetcher fetcher_;
   std::optional<LaneTwiddle> twiddle_;
-  /// For each element of a line, its place in a table of rows. Empty if that end cannot use one.
-  std::vector<std::int32_t> input_row_of_;
-  std::vector<std::int32_t> output_row_of_;
-  /// The element of the output that is stored as zero.
-  std::optional<Index> zero_element_;
-  /// The groups that fit the L1 cache, and those of a tile that walks main memory in strides.
-  Index near_groups_;
-  Index far_groups_;
+  std::optional<RowOutlet> row_outlet_;
+  /// The table of rows for any slot of that outlet.
+  std::vector<Address> slot_rows_;
+  std::optional<LineOutlet> line_outlet_;
   /// The tile starts the work area. These parts follow.
   Index input_rows_at_;
   Index output_rows_at_;
-  Index backlog_rows_at_;
-  Index backlog_at_;
-  Index backlog_pitch_;
-  Index ahead_at_;
+  Index spare_row_at_;
+  Index fetcher_at_;
   Index twiddle_at_;
+  Index outlet_at_;
   Index work_bytes_;
 };
 

@@ -26,7 +26,7 @@ std::vector<Root> chirp_spectrum(Index length, Index padded, bool inverse) {
     cell[kernels.lanes] = static_cast<double>(value.imag());
   }
   Lookahead none;
-  fft.run({reinterpret_cast<std::byte*>(group.data()), 0, 1, 1}, 0, fft.levels(), none);
+  fft.run({reinterpret_cast<std::byte*>(group.data()), 0, 1, 1}, {}, {}, none);
   std::vector<Root> spectrum;
   for (Index k = 0; k < padded; ++k) {
     const double* cell = &group[fft.output_cell(k, false) / sizeof(double)];
@@ -163,16 +163,30 @@ void LaneProgram::add_bluestein(const Recipe& recipe, Places& results) {
   after_.push_back(std::move(last));
 }
 
-void LaneProgram::run(const Tile& tile, bool from_rows, bool to_rows, Lookahead& ahead) const {
-  if (!from_rows) {
+void LaneProgram::run(const Tile& tile, const Rows& from, const Rows& to, Lookahead& ahead) const {
+  if (from.rows == nullptr) {
     for (const PairStep& step : before_) step.run(tile);
   }
-  fft_.run(tile, from_rows ? 1 : 0, fft_.levels() - (to_rows ? 1 : 0), ahead);
+  fft_.run(tile, from, to, ahead);
   if (second_) {
     between_->run(tile);
-    second_->run(tile, 0, second_->levels(), ahead);
+    second_->run(tile, {}, {}, ahead);
   }
   for (const PairStep& step : after_) step.run(tile);
+}
+
+void LaneProgram::run_wide(const Tile& tile, const Rows& from, const Rows& to,
+                           Lookahead& ahead) const {
+  if (from.rows != nullptr) fft_.read_across(tile, from, ahead);
+  for (Index group = 0; group < tile.groups; ++group) {
+    const Tile part{tile.data + group * tile.group_bytes, tile.group_bytes, 1, 0};
+    if (from.rows == nullptr && to.rows == nullptr) {
+      run(part, from, to, ahead);
+    } else {
+      fft_.run_between(part, from.rows != nullptr, to.rows != nullptr, ahead);
+    }
+  }
+  if (to.rows != nullptr) fft_.write_across(tile, to, ahead);
 }
 
 std::string LaneProgram::describe() const {

@@ -26,7 +26,7 @@ class LaneProgram {
   LaneProgram(const Recipe& recipe, const Kernels& kernels);
 
   Index group_bytes() const { return group_bytes_; }
-  Index butterflies() const { return fft_.butterflies() * (second_ ? 2 : 1); }
+  Index legs() const { return fft_.legs() * (second_ ? 2 : 1); }
   std::string describe() const;
 
   /// The cell of each real of a line.
@@ -36,8 +36,10 @@ class LaneProgram {
   /// The FFT, if the recipe is nothing else. Its ends can then work on memory.
   const LaneFft* bare_fft() const { return bare_ ? &fft_ : nullptr; }
 
-  /// All that lies between gather and scatter, less the levels that work on memory.
-  void run(const Tile& tile, bool from_rows, bool to_rows, Lookahead& ahead) const;
+  /// All that lies between gather and scatter. Rows that have a table take the place of those.
+  void run(const Tile& tile, const Rows& from, const Rows& to, Lookahead& ahead) const;
+  /// The same for a tile that does not fit the L1 cache, though its groups may.
+  void run_wide(const Tile& tile, const Rows& from, const Rows& to, Lookahead& ahead) const;
 
  private:
   /// The first cell of each complex number of the work array.

@@ -45,11 +45,13 @@ struct Bundle {
   Index lines = 0;
   BundleSide input;
   BundleSide output;
-  /// Write past the caches. Whoever asks for it issues the fence.
+  /// Write past the caches. Whoever asks for it drains the backlog and issues the fence.
   bool stream = false;
   /// The index of each line along the transform's `twiddle_axis`.
   Index twiddle_first = 0;
   Index twiddle_step = 0;
+
+  bool in_place() const { return output.segments.front().data == input.segments.front().data; }
 };
 
 /// One way of doing one `Transform`. Threads share it.
@@ -58,7 +60,8 @@ class LineMethod {
   virtual ~LineMethod() = default;
 
   /// `work` is aligned to a cache line. `threads` is 1 unless the method is `threaded`.
-  virtual void run(const Bundle& bundle, std::byte* work, int threads) const = 0;
+  /// Streamed results may be left in `work`, as the backlog of `ahead`.
+  virtual void run(const Bundle& bundle, std::byte* work, int threads, Lookahead& ahead) const = 0;
   virtual Index work_bytes(int threads) const = 0;
   /// Whether it can share a single line among threads.
   virtual bool threaded() const { return false; }
@@ -73,11 +76,18 @@ struct LineUse {
   ElementType precision = ElementType::float64;
   /// The lines in a typical bundle.
   Index lines = 0;
-  /// Whether lines have no gaps, on both sides.
-  bool contiguous = false;
-  /// Whether some line lies in more than one piece.
-  bool segmented = false;
+  /// Whether all lines have no gaps, and the most pieces that one lies in.
+  bool gapless_input = false;
+  bool gapless_output = false;
+  Index input_segments = 1;
+  Index output_segments = 1;
+  /// Whether the elements of an input line in main memory compete for the same cache sets.
+  bool crowded = false;
+  /// Whether bundles may ask for streaming.
+  bool streams = false;
   int variant = 0;
+
+  bool contiguous() const { return gapless_input && gapless_output; }
 };
 
 using MethodMaker = std::unique_ptr<LineMethod> (*)(const LineUse& use);

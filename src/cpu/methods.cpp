@@ -27,9 +27,9 @@ std::unique_ptr<LineMethod> make_own_method(const LineUse& use) {
   const bool lanes_idle = 2 * use.lines <= kernels.lanes && (dealt || core >= 256);
   // Dealing saves a transposition and cache, but a real transform then untangles more slowly.
   const bool real = transform.kind == Kind::rfft && transform.length % 2 == 0;
-  const bool worth_dealing = transform.kind == Kind::fft ? core >= 128 : real && core >= 512;
+  const bool worth_dealing = transform.kind == Kind::fft ? core >= 64 : real && core >= 512;
   if (!fits_lanes(core) || lanes_idle ||
-      (dealt && worth_dealing && use.contiguous && transform.twiddle_axis < 0)) {
+      (dealt && worth_dealing && use.contiguous() && transform.twiddle_axis < 0)) {
     return make_whole_line_method(use, make_own_fft);
   }
   return std::make_unique<LaneMethod>(use);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cpu/lookahead.hpp"
 #include "schedule/addresses.hpp"
 #include "schedule/axis_order.hpp"
 #include "schedule/axis_set.hpp"
@@ -50,12 +51,20 @@ struct Side {
   }
 };
 
+/// Who runs a pass.
+struct Worker {
+  std::byte* work;
+  /// 1 unless the pass is `threaded`.
+  int threads;
+  Lookahead& ahead;
+};
+
 class Pass {
  public:
   virtual ~Pass() = default;
 
-  /// Does `part`, which is the block or some of it. `threads` is 1 unless the pass is `threaded`.
-  virtual void run(const Block& block, const Box& part, std::byte* work, int threads) const = 0;
+  /// Does `part`, which is the block or some of it.
+  virtual void run(const Block& block, const Box& part, const Worker& worker) const = 0;
   virtual Index work_bytes(int /*threads*/) const { return 0; }
   virtual bool threaded() const { return false; }
   /// Its passes over main memory.

@@ -7,8 +7,8 @@ namespace weft::detail::cpu {
 namespace {
 
 /// The time of one level, per element, by radix.
-constexpr std::array<int, max_radix + 1> level_cost{0,  0,  12, 12, 10, 12, 13, 17, 14,
-                                                    19, 17, 24, 18, 27, 0,  0,  18};
+constexpr std::array<int, max_radix + 1> level_cost{0,  0,  12, 12, 10, 12, 13,
+                                                    17, 14, 17, 17, 24, 17, 27};
 
 struct Factors {
   std::vector<int> radices;

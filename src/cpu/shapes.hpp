@@ -7,12 +7,15 @@ namespace weft::detail::cpu {
 /// The sizes that a `RunnerSettings::variant` stands for, in bytes.
 struct Shapes {
   /// A tile that stays in the L1 cache.
-  Index near_tile_bytes = 12 << 10;
+  Index tile_bytes = 12 << 10;
   /// Whole lines that go through each step together.
   Index line_batch_bytes = 4 << 10;
-  /// A tile that walks main memory in strides takes this much of each row, if it then still fits.
-  Index row_bytes = 512;
-  Index far_tile_bytes = 1200 << 10;
+  /// What is streamed of each row at a time.
+  Index row_bytes = 256;
+  /// What is taken of each row at a time where narrow tiles would waste the caches.
+  Index wide_row_bytes = 512;
+  /// What wide tiles and whole lines may take of a cache.
+  Index cached_bytes = 1200 << 10;
   /// A block between two passes, unless whole lines or planes need more.
   Index block_bytes = 96 << 10;
   /// The data of a stage is taken to be in main memory from this size on, and its results are
@@ -22,5 +25,8 @@ struct Shapes {
 };
 
 Shapes shapes_of(int variant);
+
+/// Whether `count` cache lines this far apart fall into too few sets to stay in an L2 cache.
+bool crowds_caches(Index stride, Index count);
 
 }  // namespace weft::detail::cpu

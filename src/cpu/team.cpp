@@ -22,10 +22,9 @@ void run_tasks(int threads, Index count, Task task, const void* context) {
   }
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
-  // Neighbouring tasks stay on one thread, where one prefetches for the next.
 #pragma omp parallel num_threads(threads)
   {
-#pragma omp for schedule(static) nowait
+#pragma omp for schedule(dynamic) nowait
     for (Index number = 0; number < count; ++number) {
       if (failed.load(std::memory_order_relaxed)) continue;
       try {

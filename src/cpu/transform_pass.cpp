@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cpu/kernels.hpp"
+#include "cpu/shapes.hpp"
 #include "geometry/arithmetic.hpp"
 
 namespace weft::detail::cpu {
@@ -16,7 +17,7 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
       split_(transform_.kind != Kind::fft && transform_.kind != Kind::rfft &&
              is_complex(input_.element.type)),
       lanes_(kernels_for(use.precision).lanes) {
-  use.contiguous = !split_;
+  use.gapless_input = use.gapless_output = !split_;
   for (const Region& region : cut_regions(input_, output_, AxisSet().set(transform_.axis))) {
     const Lines& lines = regions_.emplace_back(make_lines(region));
     const Index bytes = std::ssize(lines.strands) * Index{sizeof(Segment)};
@@ -27,9 +28,13 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
           std::min(typical.upper[axis], typical.lower[axis] + block_extents[axis]);
     }
     use.lines = std::max(use.lines, make_loops(lines, typical).extents[0]);
-    use.segmented |= lines.strands.size() > 2;
+    use.input_segments = std::max(use.input_segments, std::ssize(region.inputs));
+    use.output_segments = std::max(use.output_segments, std::ssize(region.outputs));
+    use.crowded |= input_.far &&
+                   crowds_caches(lines.strands.front().strides[transform_.axis], transform_.length);
     for (const Strand& strand : lines.strands) {
-      use.contiguous &= strand.strides[transform_.axis] == strand.side->element_bytes();
+      (strand.side == &input_ ? use.gapless_input : use.gapless_output) &=
+          strand.strides[transform_.axis] == strand.side->element_bytes();
     }
   }
   method_ = make_method(use);
@@ -102,23 +107,23 @@ TransformPass::Loops TransformPass::make_loops(const Lines& lines, const Box& bo
   return loops;
 }
 
-void TransformPass::run(const Block& block, const Box& part, std::byte* work, int threads) const {
+void TransformPass::run(const Block& block, const Box& part, const Worker& worker) const {
   for (const Lines& lines : regions_) {
     Box box = lines.box;
     if (!narrow(box, part)) continue;
     const Index end = box.upper[0];
     for (; box.lower[0] < end; box.lower[0] = box.upper[0]) {
       if (lines.separate) box.upper[0] = box.lower[0] + 1;
-      run_box(block, lines, box, work, threads);
+      run_box(block, lines, box, worker);
     }
   }
 }
 
-void TransformPass::run_box(const Block& block, const Lines& lines, const Box& box, std::byte* work,
-                            int threads) const {
+void TransformPass::run_box(const Block& block, const Lines& lines, const Box& box,
+                            const Worker& worker) const {
   const Loops loops = make_loops(lines, box);
   const int axis = transform_.axis;
-  const std::span<Segment> segments(reinterpret_cast<Segment*>(work), lines.strands.size());
+  const std::span<Segment> segments(reinterpret_cast<Segment*>(worker.work), lines.strands.size());
   Indices point = box.lower;
   for (std::size_t i = 0; i < segments.size(); ++i) {
     const auto& [side, piece, strides] = lines.strands[i];
@@ -129,7 +134,7 @@ void TransformPass::run_box(const Block& block, const Lines& lines, const Box& b
   const int twiddle_axis = transform_.twiddle_axis;
   Bundle bundle{.lines = loops.extents[0],
                 .input = {segments.first(lines.inputs), input_.far},
-                .output = {segments.subspan(lines.inputs), output_.far},
+                .output = {segments.subspan(lines.inputs), output_.far && output_.buffer < 0},
                 .stream = block.stream && output_.buffer < 0,
                 .twiddle_first = twiddle_axis < 0 ? 0 : box.lower[twiddle_axis],
                 .twiddle_step = loops.axes[0] == twiddle_axis ? 1 : 0};
@@ -154,7 +159,7 @@ void TransformPass::run_box(const Block& block, const Lines& lines, const Box& b
   for (int loop = 0; loop < loops.count;) {
     bundle.input.next = next(0);
     bundle.output.next = next(lines.inputs);
-    method_->run(bundle, work + segment_bytes_, threads);
+    method_->run(bundle, worker.work + segment_bytes_, worker.threads, worker.ahead);
     for (loop = 1; loop < loops.count; ++loop) {
       if (++done[loop] < loops.extents[loop]) {
         advance(loop, 1);

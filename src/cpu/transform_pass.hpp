@@ -12,7 +12,7 @@ class TransformPass final : public Pass {
   TransformPass(LineUse use, Side input, Side output, const Indices& block_extents,
                 MethodMaker make_method);
 
-  void run(const Block& block, const Box& part, std::byte* work, int threads) const override;
+  void run(const Block& block, const Box& part, const Worker& worker) const override;
   Index work_bytes(int threads) const override {
     return segment_bytes_ + method_->work_bytes(threads);
   }
@@ -51,8 +51,7 @@ class TransformPass final : public Pass {
   Lines make_lines(const Region& region) const;
   Loops make_loops(const Lines& lines, const Box& box) const;
   double bundle_cost(const Lines& lines, int axis, Index extent) const;
-  void run_box(const Block& block, const Lines& lines, const Box& box, std::byte* work,
-               int threads) const;
+  void run_box(const Block& block, const Lines& lines, const Box& box, const Worker& worker) const;
 
   Transform transform_;
   Side input_;

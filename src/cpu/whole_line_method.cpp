@@ -1,6 +1,7 @@
 #include "cpu/carver.hpp"
 #include "cpu/fetcher.hpp"
 #include "cpu/line_method.hpp"
+#include "cpu/line_outlet.hpp"
 #include "cpu/line_program.hpp"
 #include "cpu/shapes.hpp"
 #include "cpu/strided_copy.hpp"
@@ -25,43 +26,50 @@ struct Staging {
   Index offset = 0;
 };
 
+/// The lines that go through each step together.
+Index choose_batch(const LineUse& use, const Recipe& recipe, Index real_bytes) {
+  const Shapes shapes = shapes_of(use.variant);
+  const Index line_bytes = 2 * recipe.size * real_bytes;
+  // Lines with gaps are taken several at a time, to use the whole of each cache line.
+  const Index across = std::min(shapes.wide_row_bytes / (recipe.input.components * real_bytes),
+                                shapes.cached_bytes / line_bytes);
+  const Index batch = std::max(shapes.line_batch_bytes / line_bytes, use.contiguous() ? 1 : across);
+  return std::clamp<Index>(batch, 1, use.lines);
+}
+
 class WholeLineMethod final : public LineMethod {
  public:
   WholeLineMethod(const LineUse& use, const Recipe& recipe, CoreMaker make_core)
       : kernels_(kernels_for(use.precision)),
         program_(recipe, use.precision, use.variant, make_core),
-        fetcher_(recipe, kernels_.real_bytes),
+        long_(2 * recipe.size * kernels_.real_bytes > shapes_of(use.variant).cached_bytes),
+        batch_(choose_batch(use, recipe, kernels_.real_bytes)),
+        fetcher_(recipe, batch_, kernels_),
         input_(recipe.input, kernels_.real_bytes),
         output_(recipe.output, kernels_.real_bytes),
         results_(recipe.output.count),
         inverse_(recipe.inverse) {
     if (use.transform.twiddle_axis >= 0) twiddle_.emplace(use.transform.twiddle_length);
-    const Shapes shapes = shapes_of(use.variant);
-    const Index line_bytes = 2 * recipe.size * kernels_.real_bytes;
-    long_ = line_bytes > shapes.far_tile_bytes;
-    // Lines with gaps are taken several at a time, to use the whole of each cache line.
-    const Index across =
-        std::min(shapes.row_bytes / input_.element_bytes, shapes.far_tile_bytes / line_bytes);
-    batch_ = std::max(shapes.line_batch_bytes / line_bytes, use.contiguous ? 1 : across);
-    batch_ = std::clamp<Index>(batch_, 1, use.lines);
-    const bool stages = !long_ || !use.contiguous || use.segmented;
+    const bool stages = !long_ || !use.contiguous() || use.input_segments + use.output_segments > 2;
     Carver carver;
     input_.offset = carver.take(stages ? batch_ * input_.line_bytes : 0);
     output_.offset = carver.take(stages ? batch_ * output_.line_bytes : 0);
-    ahead_at_ = carver.take(long_ ? 0 : fetcher_.work_bytes(batch_));
-    butterflies_ = long_ ? 0 : program_.core().butterflies();
+    ahead_at_ = carver.take(long_ ? 0 : fetcher_.work_bytes());
+    legs_ = long_ ? 0 : program_.core().legs();
+    if (use.streams && use.gapless_output && !long_) {
+      outlet_.emplace(results_, output_.element_bytes, batch_, use.output_segments);
+      outlet_at_ = carver.take(outlet_->work_bytes());
+    }
     program_at_ = carver.total();
   }
 
-  void run(const Bundle& bundle, std::byte* work, int threads) const override {
-    const Segment& target = bundle.output.segments.front();
-    const bool aligned = (address_of(target.data) | target.line_stride) % cache_line == 0;
-    const bool streams_itself = program_.core_writes_output() && !twiddle_ && aligned;
+  void run(const Bundle& bundle, std::byte* work, int threads, Lookahead& ahead) const override {
+    const bool posts = bundle.stream && outlet_;
     const bool gather = input_.needed(bundle.input);
-    const bool scatter =
-        output_.needed(bundle.output) || (bundle.stream && !streams_itself && !long_);
+    const bool scatter = !posts && output_.needed(bundle.output);
     const Index batch = std::min(batch_, bundle.lines);
-    const Lookahead fetch = fetcher_.start(bundle, batch, batch * butterflies_, work + ahead_at_);
+    const Fetcher::Course course =
+        fetcher_.start(bundle, batch, batch * legs_, posts, work + ahead_at_);
     for (Index first = 0; first < bundle.lines; first += batch_) {
       const Index lines = std::min(batch_, bundle.lines - first);
       const auto lines_of = [&](const Staging& staging, const BundleSide& side, bool staged) {
@@ -70,13 +78,19 @@ class WholeLineMethod final : public LineMethod {
                       : LineArray{segment.data + first * segment.line_stride, segment.line_stride};
       };
       const LineArray from = lines_of(input_, bundle.input, gather);
-      const LineArray to = lines_of(output_, bundle.output, scatter);
-      Lookahead ahead = Fetcher::aim(fetch, bundle, first + lines);
+      LineArray to = lines_of(output_, bundle.output, scatter);
+      if (posts) {
+        const Segment buffer = outlet_->buffer(work + outlet_at_, ahead);
+        to = {buffer.data, buffer.line_stride};
+      }
+      Fetcher::aim(ahead, course, bundle, first + lines);
       if (gather) transfer(bundle, true, from, first, lines, threads);
-      program_.run(from, to, lines, bundle.stream && !scatter, work + program_at_, threads, ahead);
+      program_.run(from, to, lines, bundle.stream && !posts && !scatter, work + program_at_,
+                   threads, ahead);
       for (Index line = 0; twiddle_ && line < lines; ++line) {
         twiddle(to[line], bundle.twiddle_first + (first + line) * bundle.twiddle_step, threads);
       }
+      if (posts) outlet_->post(bundle, first, lines, lines * legs_, work + outlet_at_, ahead);
       if (scatter) transfer(bundle, false, to, first, lines, threads);
     }
   }
@@ -141,18 +155,19 @@ class WholeLineMethod final : public LineMethod {
 
   const Kernels& kernels_;
   LineProgram program_;
+  /// A line fits no cache.
+  bool long_;
+  Index batch_;
   Fetcher fetcher_;
   Staging input_;
   Staging output_;
   Index results_;
   bool inverse_;
   std::optional<RootTable> twiddle_;
-  /// A line fits no cache.
-  bool long_;
-  /// The lines that go through each step together.
-  Index batch_;
   /// Those of a line that can hide the fetching of the next.
-  Index butterflies_;
+  Index legs_;
+  std::optional<LineOutlet> outlet_;
+  Index outlet_at_ = 0;
   Index ahead_at_;
   Index program_at_;
 };

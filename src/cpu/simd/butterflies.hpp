@@ -44,47 +44,62 @@ struct ScaledLegs {
   }
 };
 
+/// The legs of a butterfly in memory.
 template <class T>
-struct RowSource {
-  const Address* rows;
-  Index offset;
+class RowLegs {
+ public:
+  HWY_INLINE RowLegs(const Address* rows, Index offset)
+      : rows_(rows), low_(offset), high_(opaque(offset + vector_bytes<T>)) {}
 
   HWY_INLINE Complex<T> get(int leg) const {
-    return load_elements<T>(pointer_to(rows[leg] + offset));
+    const std::byte* row = pointer_to(rows_[leg]);
+    return split_elements<T>({load<T>(row + low_), load<T>(row + high_)});
   }
-};
-
-template <class T>
-struct RowSink {
-  const Address* rows;
-  Index offset;
-
   HWY_INLINE void put(int leg, Complex<T> value) const {
-    const Address row = rows[leg];
-    if (HWY_LIKELY(row != 0)) store_elements(value, pointer_to(row + offset));
+    std::byte* row = pointer_to(rows_[leg]);
+    value = join_elements(value);
+    store<T>(value.re, row + low_);
+    store<T>(value.im, row + high_);
   }
+  HWY_INLINE void advance(int legs) { rows_ += legs; }
+
+ private:
+  const Address* rows_;
+  /// With an offset for each vector, adding it is part of the load or store.
+  Index low_;
+  Index high_;
 };
 
 // The kernels copy their arguments, since any store through a vector might change them.
 
 template <class T, int Radix>
 void butterflies_in_place(const Tile& given_tile, const Butterflies& given, Lookahead& ahead) {
-  Pace pace(ahead);
+  // Small butterflies go in pairs, which halves the cost of the loop and of pacing it.
+  constexpr int pair = Radix <= 4 ? 2 : 1;
+  Pace<pair * Radix> pace(ahead);
   const Tile tile = given_tile;
   const Butterflies level = given;
   for (Index group = 0; group < tile.groups; ++group) {
     std::byte* data = tile.data + group * tile.group_bytes;
     const Cell* cell = level.cells;
     for (Index block = 0; block < level.blocks; ++block) {
+      const Cell* const end = cell + level.per_block;
       const Legs<T> plain{data + *cell++, level.leg_bytes};
       pace.step();
       dft<Radix, T>(plain, plain);
       const T* twiddles = static_cast<const T*>(level.twiddles);
-      for (Index j = 1; j < level.per_block; ++j) {
+      while (cell != end) {
         const Legs<T> legs{data + *cell++, level.leg_bytes};
         twiddles += 2 * (Radix - 1);
-        pace.step();
+        if constexpr (pair == 1) pace.step();
         dft<Radix, T>(legs, TwiddledLegs<T>{legs, twiddles});
+        if constexpr (pair == 2) {
+          if (cell == end) break;
+          const Legs<T> second{data + *cell++, level.leg_bytes};
+          twiddles += 2 * (Radix - 1);
+          pace.step();
+          dft<Radix, T>(second, TwiddledLegs<T>{second, twiddles});
+        }
       }
     }
   }
@@ -93,18 +108,19 @@ void butterflies_in_place(const Tile& given_tile, const Butterflies& given, Look
 template <class T, int Radix>
 void butterflies_from_rows(const Tile& given_tile, const Butterflies& given, Rows rows,
                            double scale, Lookahead& ahead) {
-  Pace pace(ahead);
+  Pace<Radix> pace(ahead);
   const Tile tile = given_tile;
   const Butterflies level = given;
-  const T* twiddles = static_cast<const T*>(level.twiddles);
   const T factor = static_cast<T>(scale);
-  for (Index j = 0; j < level.per_block; ++j, rows.rows += Radix, twiddles += 2 * (Radix - 1)) {
-    std::byte* first = tile.data + level.cells[j];
-    for (Index group = 0; group < tile.groups; ++group, first += tile.group_bytes) {
-      const Index offset = std::min(rows.offset + group * rows.group_stride, rows.last_offset);
+  for (Index group = 0; group < tile.groups; ++group) {
+    std::byte* data = tile.data + group * tile.group_bytes;
+    const T* twiddles = static_cast<const T*>(level.twiddles);
+    RowLegs<T> source(rows.rows, rows.offset_of(group));
+    for (const Cell* cell = level.cells; cell != level.cells + level.per_block; ++cell) {
       pace.step();
-      dft<Radix, T>(RowSource<T>{rows.rows, offset},
-                    ScaledLegs<T>{{{first, level.leg_bytes}, twiddles}, &factor});
+      dft<Radix, T>(source, ScaledLegs<T>{{{data + *cell, level.leg_bytes}, twiddles}, &factor});
+      source.advance(Radix);
+      twiddles += 2 * (Radix - 1);
     }
   }
 }
@@ -112,15 +128,16 @@ void butterflies_from_rows(const Tile& given_tile, const Butterflies& given, Row
 template <class T, int Radix>
 void butterflies_to_rows(const Tile& given_tile, const Butterflies& given, Rows rows,
                          Lookahead& ahead) {
-  Pace pace(ahead);
+  Pace<Radix> pace(ahead);
   const Tile tile = given_tile;
   const Butterflies level = given;
-  for (Index block = 0; block < level.blocks; ++block, rows.rows += Radix) {
-    std::byte* first = tile.data + level.cells[block];
-    for (Index group = 0; group < tile.groups; ++group, first += tile.group_bytes) {
-      const Index offset = std::min(rows.offset + group * rows.group_stride, rows.last_offset);
+  for (Index group = 0; group < tile.groups; ++group) {
+    std::byte* data = tile.data + group * tile.group_bytes;
+    RowLegs<T> sink(rows.rows, rows.offset_of(group));
+    for (const Cell* cell = level.cells; cell != level.cells + level.blocks; ++cell) {
       pace.step();
-      dft<Radix, T>(Legs<T>{first, 2 * vector_bytes<T>}, RowSink<T>{rows.rows, offset});
+      dft<Radix, T>(Legs<T>{data + *cell, 2 * vector_bytes<T>}, sink);
+      sink.advance(Radix);
     }
   }
 }

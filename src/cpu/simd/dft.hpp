@@ -38,75 +38,98 @@ struct Circle {
 template <class T, int N>
 constexpr Circle<T, N> circle{};
 
-/// x times exp(-2πi k / N), where k is a constant once the loops are unrolled.
+// Indices and factors here are constants once the loops are unrolled. A real factor is not applied
+// when it arises, but waits for an addition that can take it for free.
+
+/// a + factor * b.
+template <class T>
+HWY_INLINE Vector<T> add_times(Vector<T> a, Vector<T> b, T factor) {
+  if (factor == 1) return hn::Add(a, b);
+  if (factor == -1) return hn::Sub(a, b);
+  return factor > 0 ? hn::MulAdd(b, splat(factor), a) : hn::NegMulAdd(b, splat(-factor), a);
+}
+
+template <class T>
+HWY_INLINE Complex<T> plus(Complex<T> a, Complex<T> b, T factor) {
+  return {add_times(a.re, b.re, factor), add_times(a.im, b.im, factor)};
+}
+
+/// a + i * factor * b.
+template <class T>
+HWY_INLINE Complex<T> plus_i(Complex<T> a, Complex<T> b, T factor) {
+  return {add_times(a.re, b.im, -factor), add_times(a.im, b.re, factor)};
+}
+
+/// x times exp(-2πi k / N), but for `turn_factor`.
 template <int N, class T>
 HWY_INLINE Complex<T> turn(Complex<T> x, int k) {
   if (k == 0) return x;
   if (4 * k == N) return {x.im, hn::Neg(x.re)};
-  const Vector<T> sine = splat(circle<T, N>.sine[k]);
-  if (8 * k == N) return scaled<T>({hn::Add(x.re, x.im), hn::Sub(x.im, x.re)}, sine);
-  if (8 * k == 3 * N) {
-    return {hn::Mul(hn::Sub(x.im, x.re), sine),
-            hn::Mul(hn::Add(x.re, x.im), splat(circle<T, N>.cosine[k]))};
-  }
-  return multiply<T>(x, {splat(circle<T, N>.cosine[k]), splat(-circle<T, N>.sine[k])});
-}
-
-/// a - ib and a + ib.
-template <class T>
-HWY_INLINE void cross(Complex<T> a, Complex<T> b, Complex<T>& minus, Complex<T>& plus) {
-  minus = {hn::Add(a.re, b.im), hn::Sub(a.im, b.re)};
-  plus = {hn::Sub(a.re, b.im), hn::Add(a.im, b.re)};
-}
-
-template <class T>
-HWY_INLINE Complex<T> add_scaled(Complex<T> sum, Complex<T> x, T factor) {
-  return {hn::MulAdd(x.re, splat(factor), sum.re), hn::MulAdd(x.im, splat(factor), sum.im)};
+  const T tangent = circle<T, N>.sine[k] / circle<T, N>.cosine[k];
+  return plus_i(x, x, -tangent);
 }
 
 template <int N, class T>
-HWY_INLINE void odd_dft(Complex<T>* x) {
+HWY_INLINE T turn_factor(int k) {
+  return 4 * k == N ? 1 : circle<T, N>.cosine[k];
+}
+
+template <int N, class T, class Factors>
+HWY_INLINE void odd_dft(Complex<T>* x, const Factors& factor) {
   constexpr int half = N / 2;
+  constexpr const Circle<T, N>& roots = circle<T, N>;
   const Complex<T> first = x[0];
   Complex<T> sums[half];
   Complex<T> differences[half];
 #pragma GCC unroll 8
-  for (int j = 0; j < half; ++j) {
-    sums[j] = add(x[j + 1], x[N - 1 - j]);
-    differences[j] = subtract(x[j + 1], x[N - 1 - j]);
-    x[0] = add(x[0], sums[j]);
+  for (int j = 1; j <= half; ++j) {
+    sums[j - 1] = plus(x[j], x[N - j], factor(N - j) / factor(j));
+    differences[j - 1] = plus(x[j], x[N - j], -factor(N - j) / factor(j));
+    x[0] = plus(x[0], sums[j - 1], factor(j));
   }
 #pragma GCC unroll 8
   for (int k = 1; k <= half; ++k) {
-    Complex<T> even = add_scaled(first, sums[0], circle<T, N>.cosine[k]);
-    Complex<T> odd = scaled(differences[0], splat(circle<T, N>.sine[k]));
+    Complex<T> even = plus(first, sums[0], factor(1) * roots.cosine[k]);
+    Complex<T> odd = differences[0];
+    const T odd_factor = factor(1) * roots.sine[k];
 #pragma GCC unroll 8
-    for (int j = 1; j < half; ++j) {
-      even = add_scaled(even, sums[j], circle<T, N>.cosine[(j + 1) * k % N]);
-      odd = add_scaled(odd, differences[j], circle<T, N>.sine[(j + 1) * k % N]);
+    for (int j = 2; j <= half; ++j) {
+      even = plus(even, sums[j - 1], factor(j) * roots.cosine[j * k % N]);
+      odd = plus(odd, differences[j - 1], factor(j) * roots.sine[j * k % N] / odd_factor);
     }
-    cross(even, odd, x[k], x[N - k]);
+    x[k] = plus_i(even, odd, -odd_factor);
+    x[N - k] = plus_i(even, odd, odd_factor);
   }
 }
 
-/// For 1, 2, 4 and odd primes.
-template <int N, class T>
-HWY_INLINE void small_dft(Complex<T>* x) {
+/// Of the terms `factor(j) * x[j]`, where `factor(0)` is 1. For 1, 2, 4 and odd primes.
+template <int N, class T, class Factors>
+HWY_INLINE void small_dft(Complex<T>* x, const Factors& factor) {
   if constexpr (N == 2) {
-    const Complex<T> sum = add(x[0], x[1]);
-    x[1] = subtract(x[0], x[1]);
+    const Complex<T> sum = plus(x[0], x[1], factor(1));
+    x[1] = plus(x[0], x[1], -factor(1));
     x[0] = sum;
   } else if constexpr (N == 4) {
-    const Complex<T> even = add(x[0], x[2]);
-    const Complex<T> low = subtract(x[0], x[2]);
-    const Complex<T> odd = add(x[1], x[3]);
-    cross(low, subtract(x[1], x[3]), x[1], x[3]);
-    x[0] = add(even, odd);
-    x[2] = subtract(even, odd);
+    const Complex<T> even = plus(x[0], x[2], factor(2));
+    const Complex<T> low = plus(x[0], x[2], -factor(2));
+    const Complex<T> odd = plus(x[1], x[3], factor(3) / factor(1));
+    const Complex<T> high = plus(x[1], x[3], -factor(3) / factor(1));
+    x[0] = plus(even, odd, factor(1));
+    x[1] = plus_i(low, high, -factor(1));
+    x[2] = plus(even, odd, -factor(1));
+    x[3] = plus_i(low, high, factor(1));
   } else if constexpr (N > 1) {
-    odd_dft<N>(x);
+    odd_dft<N>(x, factor);
   }
 }
+
+/// What `turn` leaves out for each multiple of `step`.
+template <int N, class T>
+struct TurnFactors {
+  int step;
+
+  HWY_INLINE T operator()(int j) const { return turn_factor<N, T>(step * j); }
+};
 
 /// The length of the first of the two rounds of small transforms in a DFT of length n.
 constexpr int first_round(int n) {
@@ -132,7 +155,7 @@ HWY_INLINE void dft(const Source& source, const Sink& sink) {
     for (int j = 0; j < rows; ++j) {
       x[j] = source.get((j * columns + column * (coprime ? rows : 1)) % N);
     }
-    small_dft<rows>(x);
+    small_dft<rows>(x, TurnFactors<N, T>{0});
 #pragma GCC unroll 16
     for (int row = 0; row < rows; ++row) {
       middle[row][column] = coprime ? x[row] : turn<N>(x[row], row * column);
@@ -140,9 +163,11 @@ HWY_INLINE void dft(const Source& source, const Sink& sink) {
   }
 #pragma GCC unroll 16
   for (int row = 0; row < rows; ++row) {
-    small_dft<columns>(middle[row]);
+    small_dft<columns>(middle[row], TurnFactors<N, T>{coprime ? 0 : row});
 #pragma GCC unroll 16
-    for (int k = row; k < N; k += rows) sink.put(k, middle[row][coprime ? k % columns : k / rows]);
+    for (int k = row; k < N; k += rows) {
+      sink.put(k, middle[row][coprime ? k % columns : k / rows]);
+    }
   }
 }
 

@@ -33,17 +33,16 @@ struct LineSink {
   std::byte* first;
   std::byte* wrapped;
   Index stride;
-  bool past_caches;
 
   HWY_INLINE void put(int k, Complex<T> value) const {
-    store_elements(value, k == 0 ? first : wrapped + k * stride, past_caches);
+    store_elements(value, k == 0 ? first : wrapped + k * stride);
   }
 };
 
 template <class T>
 void join_lanes(const Tile& given_tile, const LaneJoin& given, std::byte* line, Index line_stride,
-                bool past_caches, Lookahead& ahead) {
-  Pace pace(ahead);
+                Lookahead& ahead) {
+  Pace<lanes<T>> pace(ahead);
   const Tile tile = given_tile;
   const LaneJoin join = given;
   constexpr Index element_bytes = 2 * sizeof(T);
@@ -52,7 +51,6 @@ void join_lanes(const Tile& given_tile, const LaneJoin& given, std::byte* line, 
   const Index wrap = join.inverse ? -lanes<T> * stride : 0;
   for (Index group = 0; group < tile.groups; ++group, line += line_stride) {
     const std::byte* data = tile.data + group * tile.group_bytes;
-    const bool streams = past_caches && (address_of(line) | stride) % cache_line == 0;
     for (Index start = 0; start < join.count; start += lanes<T>) {
       const Index first = std::min(start, join.count - lanes<T>);
       const auto* twiddles =
@@ -70,7 +68,7 @@ void join_lanes(const Tile& given_tile, const LaneJoin& given, std::byte* line, 
       transpose<T>(square.re);
       transpose<T>(square.im);
       std::byte* to = line + first * element_bytes;
-      dft<lanes<T>, T>(square, LineSink<T>{to, to + wrap, stride, streams});
+      dft<lanes<T>, T>(square, LineSink<T>{to, to + wrap, stride});
     }
   }
 }

@@ -6,102 +6,86 @@
 #define WEFT_CPU_SIMD_TRAFFIC
 #endif
 
-#include <cstring>
-#include <utility>
-
-#include "cpu/simd/vectors.hpp"
+#include "cpu/simd/streaming.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
 
-HWY_INLINE Index misalignment(const std::byte* data) { return address_of(data) & (cache_line - 1); }
+constexpr Index fetch_bytes = std::max(2 * vector_bytes<float>, cache_line);
 
-/// Streams the whole cache lines from byte `done` on, and returns where they end.
-HWY_INLINE Index stream_lines(std::byte* to, const std::byte* from, Index done, Index bytes) {
-  for (; done + cache_line <= bytes; done += cache_line) {
-#pragma GCC unroll 4
-    for (Index at = 0; at < cache_line; at += vector_bytes<float>) {
-      stream<float>(load<float>(from + done + at), to + done + at);
+/// Fetches the next `Count` entries, and tells whether there were any.
+template <int Count, bool Written>
+HWY_INLINE bool fetch_next(Fetches& fetches, const Address*& next) {
+  static_assert(Count <= Fetches::overrun);
+  if (next >= fetches.end) {
+    if (fetches.rounds == 0) return false;
+    --fetches.rounds;
+    fetches.offset += fetches.step;
+    next = fetches.first;
+  }
+  const Index offset = fetches.offset;
+#pragma GCC unroll 8
+  for (int i = 0; i < Count; ++i) {
+    const std::byte* data = pointer_to(next[i]) + offset;
+    for (Index at = 0; at < fetch_bytes; at += cache_line) {
+      Written ? fetch_to_write(data + at) : __builtin_prefetch(data + at, 0, 2);
     }
   }
-  return done;
+  next += Count;
+  return true;
 }
 
-inline void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {
-  const Index head = std::min(bytes, -misalignment(to) & (cache_line - 1));
-  std::memcpy(to, from, head);
-  const Index done = stream_lines(to, from, head, bytes);
-  std::memcpy(to + done, from + done, bytes - done);
-}
-
-HWY_INLINE void write_row(Backlog& backlog) {
-  std::byte* to = pointer_to(*backlog.next++ + backlog.offset);
-  std::byte* from = std::exchange(backlog.buffer, backlog.buffer + backlog.pitch);
-  const Index bytes = backlog.row_bytes;
-  Index done = -misalignment(to);
-  if (done < 0 && backlog.starts_rows) {
-    done = std::min(done + cache_line, bytes);
-    std::memcpy(to, from, done);
-  }
-  done = stream_lines(to, from, done, bytes);
-  if (done == bytes) return;
-  if (backlog.ends_rows) {
-    std::memcpy(to + done, from + done, bytes - done);
+/// Tells whether there was one.
+HWY_NOINLINE inline bool do_chore(Lookahead& ahead) {
+  if (ahead.rows.next != ahead.rows.end) {
+    write_row(ahead.rows);
+  } else if (ahead.stretches.next != ahead.stretches.end) {
+    write_step(ahead.stretches);
   } else {
-    std::memcpy(from - cache_line, from + bytes - cache_line, cache_line);
+    return fetch_next<Lookahead::claims_per_chore, true>(ahead.claims, ahead.claims.next);
   }
+  return true;
 }
 
-inline void drain(Backlog& backlog) {
-  while (backlog.next != backlog.end) write_row(backlog);
-}
-
-/// Also takes the line away from the caches of the ranks that read it last.
-HWY_INLINE void fetch_to_write(const std::byte* data) {
-#if HWY_ARCH_X86_64
-  // The builtin needs a target flag that Highway does not set.
-  asm("prefetchw (%0)" : : "r"(data));
-#else
-  __builtin_prefetch(data, 1);
-#endif
-}
-
-/// Returns the credit that is left.
-HWY_NOINLINE inline int serve(Lookahead& ahead, int credit) {
-  for (; credit >= Lookahead::row_cost; credit -= Lookahead::row_cost) {
-    Lookahead::List& list = ahead.input;
-    if (list.next == list.end) list = std::exchange(ahead.output, {});
-    if (list.next != list.end) {
-      const std::byte* row = pointer_to(*list.next++ + list.offset);
-      if (list.written) {
-        for (Index at = 0; at < list.row_bytes; at += cache_line) fetch_to_write(row + at);
-      } else {
-        for (Index at = 0; at < list.row_bytes; at += cache_line)
-          __builtin_prefetch(row + at, 0, 2);
-      }
-    } else if (ahead.backlog.next == ahead.backlog.end) {
-      ahead.rate = 0;
-    }
-    if (ahead.backlog.next != ahead.backlog.end) write_row(ahead.backlog);
-  }
-  return credit;
-}
-
-/// Keeps a kernel's credit in a register, where no store through a vector can change it.
+/// Serves a `Lookahead` from a kernel whose steps take `Legs` each. It keeps what changes often in
+/// registers, where no store through a vector can reach it.
+template <int Legs>
 class Pace {
  public:
-  HWY_INLINE explicit Pace(Lookahead& ahead) : ahead_(ahead), credit_(ahead.credit) {}
-  HWY_INLINE ~Pace() { ahead_.credit = credit_; }
+  HWY_INLINE explicit Pace(Lookahead& ahead)
+      : ahead_(ahead),
+        next_(ahead.input.next),
+        fetch_gain_(Legs * ahead.fetch_rate),
+        chore_gain_(Legs * ahead.chore_rate),
+        fetch_debt_(ahead.fetch_debt),
+        chore_debt_(ahead.chore_debt) {}
+  HWY_INLINE ~Pace() {
+    ahead_.input.next = next_;
+    ahead_.fetch_debt = fetch_debt_;
+    ahead_.chore_debt = chore_debt_;
+  }
 
-  /// Once for each butterfly.
   HWY_INLINE void step() {
-    credit_ += ahead_.rate;
-    if (credit_ >= Lookahead::row_cost) credit_ = serve(ahead_, credit_);
+    constexpr int fetches = (Legs + 1) / 2;
+    if ((fetch_debt_ -= fetch_gain_) < 0) {
+      fetch_debt_ += fetches * Lookahead::whole;
+      fetch_next<fetches, false>(ahead_.input, next_);
+    }
+    if ((chore_debt_ -= chore_gain_) >= 0) return;
+    do {
+      chore_debt_ += Lookahead::whole;
+      if (HWY_LIKELY(write_usual_row(ahead_.rows)) || do_chore(ahead_)) continue;
+      chore_debt_ = chore_gain_ = ahead_.chore_rate = 0;
+    } while (HWY_UNLIKELY(chore_debt_ < 0));
   }
 
  private:
   Lookahead& ahead_;
-  int credit_;
+  const Address* next_;
+  int fetch_gain_;
+  int chore_gain_;
+  int fetch_debt_;
+  int chore_debt_;
 };
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE

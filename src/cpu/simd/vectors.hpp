@@ -65,16 +65,6 @@ HWY_INLINE void store_cells(Complex<T> value, std::byte* to) {
 }
 
 template <class T>
-HWY_INLINE Complex<T> add(Complex<T> a, Complex<T> b) {
-  return {hn::Add(a.re, b.re), hn::Add(a.im, b.im)};
-}
-
-template <class T>
-HWY_INLINE Complex<T> subtract(Complex<T> a, Complex<T> b) {
-  return {hn::Sub(a.re, b.re), hn::Sub(a.im, b.im)};
-}
-
-template <class T>
 HWY_INLINE Complex<T> multiply(Complex<T> a, Complex<T> b) {
   return {hn::NegMulAdd(a.im, b.im, hn::Mul(a.re, b.re)),
           hn::MulAdd(a.re, b.im, hn::Mul(a.im, b.re))};
@@ -92,8 +82,8 @@ constexpr int line_in(int lane) {
 
 /// The parts of a vector's worth of complex elements, in the order of `line_of_lane`.
 template <class T>
-HWY_INLINE Complex<T> load_elements(const std::byte* from) {
-  const auto [a, b] = load_cells<T>(from);
+HWY_INLINE Complex<T> split_elements(Complex<T> elements) {
+  const auto [a, b] = elements;
 #if HWY_TARGET == HWY_SCALAR
   return {a, b};
 #else
@@ -113,16 +103,22 @@ HWY_INLINE Complex<T> load_elements(const std::byte* from) {
 }
 
 template <class T>
-HWY_INLINE void store_elements(Complex<T> x, std::byte* to, bool past_caches = false) {
-#if HWY_TARGET != HWY_SCALAR
-  x = {hn::InterleaveLower(Tag<T>(), x.re, x.im), hn::InterleaveUpper(Tag<T>(), x.re, x.im)};
+HWY_INLINE Complex<T> join_elements(Complex<T> x) {
+#if HWY_TARGET == HWY_SCALAR
+  return x;
+#else
+  return {hn::InterleaveLower(Tag<T>(), x.re, x.im), hn::InterleaveUpper(Tag<T>(), x.re, x.im)};
 #endif
-  if (past_caches) {
-    stream<T>(x.re, to);
-    stream<T>(x.im, to + vector_bytes<T>);
-  } else {
-    store_cells(x, to);
-  }
+}
+
+template <class T>
+HWY_INLINE Complex<T> load_elements(const std::byte* from) {
+  return split_elements(load_cells<T>(from));
+}
+
+template <class T>
+HWY_INLINE void store_elements(Complex<T> x, std::byte* to) {
+  store_cells(join_elements(x), to);
 }
 
 /// Transposes a square of `lanes` vectors.
@@ -171,6 +167,12 @@ HWY_INLINE void transpose([[maybe_unused]] Vector<T>* rows) {
 template <class T>
 HWY_INLINE Index first_line(const Tile& tile, Index group) {
   return std::min(group * lanes<T>, tile.lines - lanes<T>);
+}
+
+/// Hides from the compiler how a value came about.
+HWY_INLINE Index opaque(Index value) {
+  asm("" : "+r"(value));
+  return value;
 }
 
 HWY_INLINE std::byte* pointer_to(Address address) { return reinterpret_cast<std::byte*>(address); }

@@ -1,0 +1,95 @@
+#include <gtest/gtest.h>
+
+#include "cpu/checks.hpp"
+#include "cpu/rig.hpp"
+#include "geometry/fail.hpp"
+
+namespace weft::test {
+namespace {
+
+/// The variant that streams results from 32 KiB on.
+constexpr int eager_variant = 2;
+
+/// Of the transforms whose sums are cheap.
+Transform short_transform(Rig& rig, int axis, ElementType type) {
+  Transform transform = random_transform(rig, axis, type, 32);
+  while (transform.kind == Kind::rfft && transform.direction == Direction::backward && axis != 3) {
+    transform = random_transform(rig, axis, type, 32);
+  }
+  return transform;
+}
+
+TEST(Streaming, RandomLinesAndPlanesAtAnyAlignment) {
+  on_every_target([] {
+    for (int seed = 0; seed < 60; ++seed) {
+      SCOPED_TRACE(seed);
+      Rig rig(seed);
+      rig.settings.variant = eager_variant;
+      rig.settings.threads = 1 + seed % 2;
+      const auto type = static_cast<ElementType>(rig.below(4));
+      const int axis = seed % 3 == 0 ? 3 : 2;
+      std::vector transforms{short_transform(rig, axis, type)};
+      Index lines = 12'000 / transforms[0].length;
+      Indices shape{1, 2 + rig.below(3), 1, 1};
+      if (seed % 3 == 2 && is_complex(type)) {
+        transforms.insert(transforms.begin(),
+                          whole_transform(3, Kind::fft, Direction::forward, 9 + rig.below(24)));
+        shape[1] = lines / transforms[0].length + 1;
+      } else {
+        shape[5 - axis] = lines / shape[1] + rig.below(16);
+      }
+      check_stage(rig, Box::of_shape(shape), type, transforms, static_cast<int>(rig.below(3)));
+    }
+  });
+}
+
+void check_dense(Rig& rig, const Indices& shape, ElementType type,
+                 const std::vector<Transform>& transforms, Index shift, bool in_place) {
+  SCOPED_TRACE(detail::concat(shape, " of ", type, ", shifted by ", shift));
+  const Field input = random_field(shape, is_complex(type), 4);
+  Field expected = input;
+  for (const Transform& transform : transforms) expected = expected_of(expected, {}, transform);
+  Stage stage = transform_stage(Box::of_shape(shape), type, transforms);
+  on_every_target([&] {
+    stage.sources = {rig.dense(stage.box, type)};
+    stage.destinations = stage.sources;
+    if (!in_place) {
+      stage.destinations = {rig.dense(stage.steps.back().box, stage.steps.back().element)};
+      stage.destinations[0].offset += shift;
+    }
+    EXPECT_LE(relative_error(rig.run(stage, input), expected), 2 * error_bound(type, 1));
+  });
+}
+
+TEST(Streaming, TilesOfOneGroupJoinIntoRows) {
+  for (const Index lines : {64, 65, 71, 83}) {
+    Rig rig;
+    rig.settings.variant = eager_variant;
+    check_dense(rig, {1, 128, lines}, ElementType::complex64,
+                {whole_transform(1, Kind::fft, Direction::forward, 128)}, lines % 4 * 12, false);
+  }
+}
+
+TEST(Streaming, HalfSpectraLeaveAsWholePlanes) {
+  for (const Index shift : {0, 20}) {
+    Rig rig;
+    rig.settings.variant = eager_variant;
+    check_dense(rig, {1, 40, 16, 32}, ElementType::float32,
+                {whole_transform(3, Kind::rfft, Direction::forward, 32),
+                 whole_transform(2, Kind::fft, Direction::forward, 16)},
+                shift, false);
+    EXPECT_NE(rig.description.find("streamed by blocks"), std::string::npos) << rig.description;
+  }
+}
+
+TEST(Streaming, RowsThatShareCacheSets) {
+  for (const bool in_place : {false, true}) {
+    Rig rig;
+    rig.settings.variant = eager_variant;
+    check_dense(rig, {1, 64, 1024}, ElementType::complex128,
+                {whole_transform(1, Kind::fft, Direction::backward, 64)}, 16, in_place);
+  }
+}
+
+}  // namespace
+}  // namespace weft::test
