@@ -44,7 +44,7 @@ struct Factor {
   long long length = 1;
   long long lowest = 0;
   long long highest = 0;
-  /// The multiple of `length` at or below `lowest`.
+  /// A multiple of `length` that puts each position at or below its first m.
   long long base = 0;
 
   Turns rate;
@@ -52,7 +52,7 @@ struct Factor {
   long long shift = 0;
   Word start = 0;
 
-  /// The m from 0 up to it change their sign.
+  /// The m below it change their sign.
   long long negated = 0;
   /// Two single terms with a weight of their own, or -1.
   long long edges[2] = {-1, -1};

@@ -37,9 +37,13 @@ Callback cuda_factor(const Factor& factor, const FactorSite& site) {
 
 }  // namespace
 
-Step factor_step(const Factor& factor, const FactorSite& site) {
-  const Callback callback = ops::either(host_factor(factor, site), cuda_factor(factor, site));
-  return {Elementwise{Position::middle, {callback}, {0, 0}, site.box.lower}, site.box, site.to};
+Callback factor_callback(const Factor& factor, const FactorSite& site) {
+  return ops::either(host_factor(factor, site), cuda_factor(factor, site));
+}
+
+Step factor_step(const Factor& factor, const FactorSite& site, const Box& box) {
+  return {Elementwise{Position::middle, {factor_callback(factor, site)}, {0, 0}, box.lower}, box,
+          site.to};
 }
 
 }  // namespace weft::detail

@@ -5,16 +5,21 @@
 
 namespace weft::detail {
 
-/// Where a factor acts: on a folded box, whose elements it turns from one type into another. One of
-/// the two is complex. A real result is the real part.
+/// Where a factor acts: on a line, whose elements it turns from one type into another. One of the
+/// two is complex. A real result is the real part.
 struct FactorSite {
-  Box box;
   Rows rows;
   ElementType from = ElementType::complex128;
   ElementType to = ElementType::complex128;
 };
 
-/// The step that multiplies by the factor, on either device.
-Step factor_step(const Factor& factor, const FactorSite& site);
+/// The `rows` of a line that is not folded.
+inline constexpr Rows unfolded{0, 1};
+
+/// Multiplies by the factor, on either device.
+Callback factor_callback(const Factor& factor, const FactorSite& site);
+
+/// The same as a step on `box`.
+Step factor_step(const Factor& factor, const FactorSite& site, const Box& box);
 
 }  // namespace weft::detail

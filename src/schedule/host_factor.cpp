@@ -64,7 +64,8 @@ Callback callback_between(const Factor& factor, Rows rows) {
   const FactorWalk along(factor, 1);
   const FactorWalk across(factor, rows.length);
   return ops::runs<From, To>([along, across, fast = rows.fast_axis - 1](const Run& run) {
-    const Index position = run.index[1 - fast] * across.step() + run.index[fast];
+    const Index row = run.dimensions > 1 ? run.index[1 - fast] : 0;
+    const Index position = row * across.step() + run.index[fast];
     multiply_run<From, To>(run.axis == fast ? along : across, position, run);
   });
 }

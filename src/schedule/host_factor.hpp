@@ -4,7 +4,7 @@
 
 namespace weft::detail {
 
-/// The CPU form of `factor_step`.
+/// The CPU form of `factor_callback`.
 Callback host_factor(const Factor& factor, const FactorSite& site);
 
 }  // namespace weft::detail

@@ -83,4 +83,15 @@ Factor chirp_factor(const LineSum& sum, Index length) {
   return factor;
 }
 
+Factor centring_factor(Index n, Index origin, int sign) {
+  Factor factor{.length = unaliased,
+                .lowest = origin,
+                .highest = origin + n - 1,
+                .rate = turns_of(sign, n),
+                .shift = n / 2,
+                .negated = origin};
+  factor.start = -factor.angle(origin);
+  return factor;
+}
+
 }  // namespace weft::detail

@@ -27,4 +27,7 @@ Index chirp_length(const LineSum& sum);
 /// What multiplies the spectrum in a convolution of `length` points, divided by √period.
 Factor chirp_factor(const LineSum& sum, Index length);
 
+/// exp(sign × 2πi j·floor(n/2)/n) for the point j that has index `origin + j`.
+Factor centring_factor(Index n, Index origin, int sign);
+
 }  // namespace weft::detail

@@ -56,7 +56,7 @@ class LongPlotter {
     // A copy may hold parts of any row, and meets nearly every rank anyway.
     arrive(1, {everyone(1), in.holders}, in.box, sum_.in.type);
     if (needs_factor(sum_.in, factors.in, in.extents[1] * in.extents[2])) {
-      add(factor_step(factors.in, {in.box, in.fold.rows, sum_.in.type, complex_}));
+      add(factor_step(factors.in, {in.fold.rows, sum_.in.type, complex_}, in.box));
     }
     transform(1, first, in.extents, true);
     turn_to(2);
@@ -65,7 +65,7 @@ class LongPlotter {
       const Index length = axis_.rows * axis_.columns;
       course_.visits.back().turns_in_place = true;
       transform(2, first, extents_, false);
-      add(factor_step(chirp_factor(sum_, length), {box(2), rows_along(2), complex_, complex_}));
+      add(factor_step(chirp_factor(sum_, length), {rows_along(2), complex_, complex_}, box(2)));
       transform(2, last, extents_, true);
       turn_to(1);
       scale =
@@ -73,7 +73,7 @@ class LongPlotter {
     }
     transform(last_axis, last, out.extents, false).scale = scale;
     if (needs_factor(sum_.out, factors.out, sum_.out.count)) {
-      add(factor_step(factors.out, {out.box, out.fold.rows, complex_, sum_.out.type}));
+      add(factor_step(factors.out, {out.fold.rows, complex_, sum_.out.type}, out.box));
     }
     course_.visits.push_back({.arrival = {out.holders, everyone(last_axis)},
                               .order = {0, last_axis, out.fold.rows.fast_axis}});

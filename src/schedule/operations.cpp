@@ -6,9 +6,14 @@
 
 #include "geometry/fail.hpp"
 #include "schedule/description.hpp"
+#include "schedule/factor_step.hpp"
+#include "schedule/line_factors.hpp"
 
 namespace weft::detail {
 namespace {
+
+/// No rank should keep a table of a longer line, of which it holds only a part.
+constexpr Index longest_centring_table = Index{1} << 16;
 
 /// exp(2πi j·floor(n/2)/n), which moves frequency 0 to index n/2; `sign` -1 undoes it.
 MultiplyAxis centring_factors(int number, const Axis& axis, int sign) {
@@ -152,7 +157,14 @@ class Checker {
     for (int axis = 1; axis < problem_.dimensions(); ++axis) {
       if (axes[axis].kind != Kind::fft) continue;
       if (axes[axis].modes != axes[axis].length) reject("cannot shift an axis with fewer modes");
-      take(centring_factors(axis - 1, axes[axis], site_.position == Position::load ? 1 : -1));
+      const int sign = site_.position == Position::load ? 1 : -1;
+      if (problem_.dimensions() == 2 && axes[axis].samples > longest_centring_table &&
+          result_.output == computed_) {
+        take(factor_callback(centring_factor(axes[axis].length, problem_.options.origin[0], sign),
+                             {unfolded, computed_.type, computed_.type}));
+      } else {
+        take(centring_factors(axis - 1, axes[axis], sign));
+      }
     }
   }
 

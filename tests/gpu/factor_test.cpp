@@ -10,8 +10,7 @@ TEST(LongAxisFactors, CompileInBothPrecisions) {
   if (const auto obstacle = detail::nvrtc_obstacle()) GTEST_SKIP() << *obstacle;
   const detail::Factor factor{.length = 8, .highest = 20, .slope = 1, .steepness = 1};
   const auto compiled = [&](ElementType from, ElementType to, const std::string& arrays) {
-    const detail::Step step = detail::factor_step(factor, {Box::of_shape({1, 1, 1}), {}, from, to});
-    const auto& code = std::get<Callback>(std::get<detail::Elementwise>(step.work).operations[0]);
+    const Callback code = detail::factor_callback(factor, {{}, from, to});
     return detail::compile_cuda("namespace weft { struct Point { long long index[8]; }; }\n" +
                                     code.cuda_source + "__global__ void f(weft::Point at, " +
                                     arrays + ") { *out = " + code.cuda_name +

@@ -111,7 +111,8 @@ TEST(DryRun, EveryLongLineScalesWithTheRanks) {
 
 TEST(DryRun, ATrillionPointsNeedNoTables) {
   constexpr Index prime = (Index{1} << 40) + 15;
-  const Report report = dry_run({4096, 64, 1234}, {prime}, ElementType::complex64);
+  const Report report =
+      dry_run({4096, 64, 1234}, {prime}, ElementType::complex64, {.forward = {{Centre{}}}});
   EXPECT_EQ(report.programs[0].exchanges, 4);
   EXPECT_LE(report.largest_stage_bytes, 2.1 * prime * 8 / 4096);
 }

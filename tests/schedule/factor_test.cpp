@@ -13,8 +13,7 @@ __extension__ using Wide = __int128;
 /// Expects exp(2πi `rate` m² / `period`) along a row and across the rows, from `position` on.
 void expect_chirp(const detail::Factor& factor, Index position, Wide rate, Wide period) {
   constexpr Index row = 1 << 20;
-  const detail::Step step = detail::factor_step(factor, {Box::of_shape({1, 1, 1}), {row}});
-  const auto& callback = std::get<Callback>(std::get<detail::Elementwise>(step.work).operations[0]);
+  const Callback callback = detail::factor_callback(factor, {{row}});
   for (const int axis : {0, 1}) {
     std::vector<std::complex<double>> values(300, 1);
     const Index index[] = {position / row, position % row};

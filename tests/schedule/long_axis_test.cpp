@@ -202,6 +202,27 @@ TEST(LongAxis, AConvolutionsMemoryIsShared) {
   }
 }
 
+TEST(LongAxis, CentringShiftsTheSpectrumByHalf) {
+  for (const Index n : {70000, 70875}) {
+    constexpr Index origin = -1234;
+    ComplexPlan<double> plan(MPI_COMM_WORLD, {n},
+                             on_test_device({.norm = Norm::forward,
+                                             .origin = {origin},
+                                             .forward = {.load = {ops::centre()}},
+                                             .backward = {.store = {ops::centre()}}}));
+    const Formula tone = [&](const Indices& at, Index) {
+      return wave({n}, {5})({at[0] - origin}, 0);
+    };
+    auto field = plan.make_input();
+    auto spectrum = plan.make_output();
+    set(field, tone);
+    plan.forward(field, spectrum);
+    EXPECT_LT(deviation(spectrum, spike({origin + n / 2 + 5}, 1)), 2e-15);
+    plan.backward(spectrum, field);
+    EXPECT_LT(deviation(field, tone), 1e-14);
+  }
+}
+
 /// What point j, which is at neither end, adds to result k.
 Exact coefficient(Kind kind, Index n, Index j, Index k) {
   const auto root = [](Index steps, Index period) {
