@@ -1,7 +1,9 @@
 #include "cpu/element_work.hpp"
 
 #include <bit>
+#include <utility>
 
+#include "cpu/kernels.hpp"
 #include "cpu/reals.hpp"
 #include "cpu/roots.hpp"
 #include "cpu/strided_copy.hpp"
@@ -98,6 +100,20 @@ ElementWork make_convert(const Convert& operation) {
   }
 }
 
+/// Fetches the run that comes a few later if runs keep their distance. The processor finds long
+/// runs by itself.
+void fetch_later_run(const void* run, Index bytes) {
+  constexpr Index longest = 2048;
+  constexpr Index runs_ahead = 4;
+  if (bytes > longest) return;
+  thread_local Address previous = 0;
+  const auto here = reinterpret_cast<Address>(run);
+  const Address later = here + runs_ahead * (here - std::exchange(previous, here));
+  for (Index at = 0; at < bytes; at += cache_line) {
+    __builtin_prefetch(reinterpret_cast<const void*>(later + at));
+  }
+}
+
 /// The operations on real or complex values of type `T`.
 template <class T, class Real>
 struct Arithmetic {
@@ -114,13 +130,22 @@ struct Arithmetic {
   template <class Factor>
   ElementWork multiply_by(const Multiply& multiply) const {
     using Result = decltype(product(T{}, Factor{}));
-    const auto function = [multiply, origin = step.origin, corner = step.corner](const Run& run) {
+    const Kernels& kernels = kernels_for(element_type_of<Real>);
+    const auto function = [&kernels, multiply, origin = step.origin,
+                           corner = step.corner](const Run& run) {
       Index offset = (run.batch - corner[0]) * multiply.batch_stride;
       for (int axis = 0; axis < run.dimensions; ++axis) {
         offset += (run.index[axis] - origin[axis] - corner[axis + 1]) * multiply.strides[axis];
       }
       const Factor* factors = static_cast<const Factor*>(multiply.factors) + offset;
       const Index stride = multiply.strides[run.axis];
+      if (stride == 1) fetch_later_run(factors, run.count * Index{sizeof(Factor)});
+      if (complex_value<T> && complex_value<Factor> && stride == 1 && run.input_stride == 1 &&
+          run.output_stride == 1) {
+        return kernels.multiply(static_cast<std::byte*>(run.output),
+                                static_cast<const std::byte*>(run.input), factors, run.count,
+                                false);
+      }
       each_element<T, Result>(
           run, [=](const T& in, Result& out, Index i) { out = product(in, factors[i * stride]); });
     };

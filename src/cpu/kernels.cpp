@@ -38,6 +38,7 @@ Kernels make_kernels() {
                   .mix = for_pairs<T, MixCells>,
                   .untangle = for_pairs<T, UntangleCells>,
                   .twiddle = twiddle<T>,
+                  .twiddle_to_rows = twiddle_to_rows<T>,
                   .multiply = multiply_line<T>,
                   .untangle_line = untangle_line<T>,
                   .stream_bytes = stream_bytes};

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "cpu/lookahead.hpp"
 #include "weft/element.hpp"
@@ -85,6 +86,13 @@ struct LaneJoin {
   bool inverse;
 };
 
+/// A complex number of a group, and the two that multiply it.
+struct TwiddledResult {
+  Cell value;
+  Cell coarse;
+  Cell fine;
+};
+
 struct CellPair {
   Cell first;
   Cell second;
@@ -125,6 +133,9 @@ struct Kernels {
   /// `coarse` and number j of `fine`, which are laid out like groups.
   void (*twiddle)(std::byte* group, const Cell* cells, Index count, const std::byte* coarse,
                   const std::byte* fine, Index fine_count);
+  /// The same in the order of `results`, whose products go to rows instead.
+  void (*twiddle_to_rows)(const std::byte* group, std::span<const TwiddledResult> results,
+                          const std::byte* factors, const Address* rows, Index offset, Lookahead&);
 
   /// Writes each group as one line without gaps. Null if vectors are too narrow to gain by it.
   void (*join_lanes)(const Tile&, const LaneJoin&, std::byte* lines, Index line_stride, Lookahead&);

@@ -17,7 +17,9 @@ LaneMethod::LaneMethod(const LineUse& use)
       in_place_lines_(widen(use.crowded ? shapes_.wide_row_bytes : 0)),
       fetcher_(recipe_, std::max(fetch_lines_, in_place_lines_), kernels_) {
   if (use.transform.twiddle_axis >= 0) {
-    twiddle_.emplace(use.transform, recipe_.output.count, kernels_);
+    twiddle_.emplace(use.transform, recipe_.output.count,
+                     recipe_.output.count == recipe_.core ? program_.bare_fft() : nullptr,
+                     kernels_);
   }
   if (use.streams) add_outlet(use);
   const Index groups = in_place_lines_ / kernels_.lanes;
@@ -157,23 +159,31 @@ void LaneMethod::run_tile(const Bundle& bundle, const End& input, const End& out
       kernels_.gather(tile, strip_of(segment, input.line, true), recipe_.scale);
     }
   }
+  const Rows to = rows(output);
+  const Rows direct = twiddle_ ? Rows{} : to;
   if (lines >= tile_lines_ + kernels_.lanes) {
-    program_.run_wide(tile, rows(input), rows(output), ahead);
+    program_.run_wide(tile, rows(input), direct, ahead);
   } else {
-    program_.run(tile, rows(input), rows(output), ahead);
+    program_.run(tile, rows(input), direct, ahead);
   }
   for (Index group = 0; twiddle_ && group < tile.groups; ++group) {
     const Index line = input.line + std::min(group * kernels_.lanes, last_line);
-    twiddle_->apply(tile.data + group * tile.group_bytes, program_.store_cells().data(),
-                    bundle.twiddle_first + line * bundle.twiddle_step, bundle.twiddle_step,
-                    work + twiddle_at_);
+    const Index index = bundle.twiddle_first + line * bundle.twiddle_step;
+    std::byte* data = tile.data + group * tile.group_bytes;
+    if (to.rows == nullptr) {
+      twiddle_->apply(data, program_.store_cells().data(), index, bundle.twiddle_step,
+                      work + twiddle_at_);
+    } else {
+      twiddle_->store(data, to.rows, to.offset_of(group), index, bundle.twiddle_step,
+                      work + twiddle_at_, ahead);
+    }
   }
   if (output.rows == nullptr) {
     for (const Segment& segment : output.segments) {
       kernels_.scatter(tile, strip_of(segment, output.line, false));
     }
   } else {
-    tables_.finish_output(rows(output), lines);
+    tables_.finish_output(to, lines);
   }
 }
 

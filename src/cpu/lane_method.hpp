@@ -41,7 +41,9 @@ class LaneMethod final : public LineMethod {
   /// The lines of as many tiles as make rows this wide, if a cache holds them.
   Index widen(Index row_bytes) const;
   void add_outlet(const LineUse& use);
-  Index legs_of(Index lines) const { return program_.legs() * ceil_div(lines, kernels_.lanes); }
+  Index legs_of(Index lines) const {
+    return (program_.legs() + (twiddle_ ? recipe_.core : 0)) * ceil_div(lines, kernels_.lanes);
+  }
   /// Each of these calls `tile(first, lines, output)` for all tiles.
   template <class Function>
   void write_directly(const Bundle& bundle, Index tile_lines, std::byte* work,

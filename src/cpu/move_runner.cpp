@@ -48,8 +48,9 @@ Copy make_copy(const Piece& from, const Piece& to, Index bytes, bool round) {
       loops.push_back(loop);
     }
   }
-  const auto fastest = std::min_element(
-      loops.begin(), loops.end(), [](auto& a, auto& b) { return a.from_stride < b.from_stride; });
+  const auto fastest = std::min_element(loops.begin(), loops.end(), [](auto& a, auto& b) {
+    return std::abs(a.from_stride) < std::abs(b.from_stride);
+  });
   copy.transposes = fastest != loops.begin();
   if (copy.transposes) std::rotate(loops.begin() + 1, fastest, fastest + 1);
   if (loops.size() < 2) loops.resize(2);

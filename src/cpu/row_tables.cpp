@@ -46,7 +46,7 @@ RowTables::RowTables(const LineUse& use, const Recipe& recipe, const LaneProgram
     input_row_of_ = list_rows(recipe.loads, recipe.input.count, core_,
                               [&](Index j) { return fft->input_row(j); });
   }
-  if (!fft->writes_rows() || use.transform.twiddle_axis >= 0) return;
+  if (!fft->writes_rows() || (use.transform.twiddle_axis >= 0 && results_ != core_)) return;
   output_row_of_ = list_rows(recipe.stores, results_, core_,
                              [&](Index k) { return fft->output_row(k, recipe.inverse); });
   std::vector<bool> stored(core_ + 1);

@@ -115,10 +115,14 @@ bool accepts(std::span<const Transform> transforms, const Box& box, Element elem
   // A block takes whole cache lines of the last axis, which is most likely the fastest.
   const int last = box.dimensions() - 1;
   extents[last] = std::min<Index>(box.extent(last), max_lanes);
+  AxisSet axes;
   for (const Transform& transform : transforms) {
+    axes.set(transform.axis);
     extents[transform.axis] = std::max(transform.samples, transform.modes);
   }
-  return extents.product() <= plane_bytes / static_cast<Index>(element.bytes);
+  // A third axis is better off in a stage of its own, unless all stays in one L2 cache.
+  const Index most_bytes = axes.count() > 2 ? 256 << 10 : plane_bytes;
+  return extents.product() <= most_bytes / static_cast<Index>(element.bytes);
 }
 
 std::unique_ptr<Runner> make_runner(const Stage& stage, const RunnerSettings& settings,

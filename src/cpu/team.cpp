@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <exception>
 
@@ -20,19 +21,33 @@ void run_tasks(int threads, Index count, Task task, const void* context) {
     hwy::FlushStream();
     return;
   }
+  // A thread starts with its own share, whose data it may still hold from the call before, and then
+  // helps the others.
+  constexpr int most_shares = 64;
+  struct alignas(128) Share {
+    std::atomic<Index> taken = 0;
+  };
+  std::array<Share, most_shares> shares;
+  const int share_count = std::min(threads, most_shares);
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
 #pragma omp parallel num_threads(threads)
   {
-#pragma omp for schedule(dynamic) nowait
-    for (Index number = 0; number < count; ++number) {
-      if (failed.load(std::memory_order_relaxed)) continue;
-      try {
-        task(context, number, omp_get_thread_num());
-        Errand::run_if_due();
-      } catch (...) {
-        if (!failed.exchange(true)) failure = std::current_exception();
+    const int thread = omp_get_thread_num();
+    try {
+      for (int turn = 0; turn < share_count; ++turn) {
+        const int share = (thread + turn) % share_count;
+        const Index first = count * share / share_count;
+        const Index size = count * (share + 1) / share_count - first;
+        std::atomic<Index>& taken = shares[share].taken;
+        while (taken.load(std::memory_order_relaxed) < size && !failed) {
+          const Index number = taken.fetch_add(1, std::memory_order_relaxed);
+          if (number < size) task(context, first + number, thread);
+          Errand::run_if_due();
+        }
       }
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
     }
     hwy::FlushStream();
   }

@@ -6,7 +6,7 @@
 #define WEFT_CPU_SIMD_FIXUPS
 #endif
 
-#include "cpu/simd/vectors.hpp"
+#include "cpu/simd/traffic.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
@@ -80,6 +80,21 @@ void twiddle(std::byte* group, const Cell* cells, Index count, const std::byte* 
       const Complex<T> factor = multiply(outer, load_cells<T>(fine + j * number_bytes));
       store_cells(multiply(load_cells<T>(at), factor), at);
     }
+  }
+}
+
+template <class T>
+void twiddle_to_rows(const std::byte* group, std::span<const TwiddledResult> results,
+                     const std::byte* factors, const Address* rows, Index offset,
+                     Lookahead& ahead) {
+  constexpr int step = 8;
+  Pace<step> pace(ahead);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (i % step == 0) pace.step();
+    const auto [value, coarse, fine] = results[i];
+    const Complex<T> factor =
+        multiply(load_cells<T>(factors + coarse), load_cells<T>(factors + fine));
+    store_elements(multiply(load_cells<T>(group + value), factor), pointer_to(rows[i] + offset));
   }
 }
 
