@@ -27,11 +27,13 @@ void compare_methods(Index n, bool real) {
   std::printf("%5ld %-8s %-7s", n, real ? "real" : "complex", cube.precision);
   std::vector<std::optional<weft::Plan>> plans(methods.size());
   std::vector<std::function<void()>> jobs{[&] { cube.copy(); }, [&] { cube.run_cufft(); }};
-  for (std::size_t number = 0; number < methods.size(); ++number) {
-    setenv(method_variable, methods[number].name, 1);
+  auto slot = plans.begin();
+  for (const Method& method : methods) {
+    std::optional<weft::Plan>& kept = *slot++;
+    setenv(method_variable, method.name, 1);
     weft::Plan plan = cube.make_plan();
-    if (plan.report().text().find(methods[number].reported) == std::string::npos) continue;
-    jobs.emplace_back([&, &kept = plans[number].emplace(std::move(plan))] { cube.run(kept); });
+    if (plan.report().text().find(method.reported) == std::string::npos) continue;
+    jobs.emplace_back([&cube, &ready = kept.emplace(std::move(plan))] { cube.run(ready); });
     cube.spoil_output();
     // A profiler that is told to wait sees this one call of each method.
     cudaProfilerStart();

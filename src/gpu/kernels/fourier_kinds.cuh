@@ -4,8 +4,8 @@
 
 // Every kind of transform is one complex FFT of `size` points between two cheap maps:
 //   enter(m, in)          gives input m of the FFT from the kind's inputs `in(j)`;
-//   leave(m, z, out)      turns result m into calls of `out(k, value)`; or, if the kind is
-//   `paired`, leave(m, z, w, out)   does so for results m and `partner(m)`, for m below `T::items`.
+//   leave(m, z, out)      turns result m into calls of `out(k, value)`;
+//   leave(m, z, w, out)   in a `paired` kind, does so for results m < `T::items` and `partner(m)`.
 
 namespace weft::device {
 
