@@ -24,8 +24,7 @@ std::map<const void*, Block>& blocks() {
 }  // namespace
 
 void* weft::c::allocate_for_caller(std::size_t bytes, Device device) {
-  const auto memory = allocate(bytes, device);
-  zero_bytes(memory.get(), bytes);
+  const auto memory = allocate_zeroed(bytes, device);
   const std::lock_guard lock(blocks_mutex);
   if (memory) blocks().emplace(memory.get(), Block{memory, bytes});
   return memory.get();

@@ -20,8 +20,7 @@ class Array : public View<T> {
     if (capacity_ > static_cast<std::size_t>(-1) / sizeof(T)) {
       throw Error(ErrorCode::out_of_memory, "the array's size in bytes overflows");
     }
-    memory_ = allocate(capacity_ * sizeof(T), device);
-    zero_bytes(memory_.get(), capacity_ * sizeof(T));
+    memory_ = allocate_zeroed(capacity_ * sizeof(T), device);
     View<T>::operator=({static_cast<T*>(memory_.get()), layout, device});
   }
 

@@ -11,6 +11,10 @@ namespace weft {
 /// of 0. After a fallback to the host, `Device::gpu` gives host memory.
 WEFT_API std::shared_ptr<void> allocate(std::size_t bytes, Device device = Device::cpu);
 
+/// The same, but zero. Large host memory is left untouched, so that each page lands on the NUMA
+/// node of the thread that first writes it.
+WEFT_API std::shared_ptr<void> allocate_zeroed(std::size_t bytes, Device device = Device::cpu);
+
 /// Copies between any two kinds of memory, after the work on `stream`, and waits for the end.
 WEFT_API void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream = nullptr);
 

@@ -18,9 +18,11 @@ struct Shapes {
   Index cached_bytes = 1200 << 10;
   /// A block between two passes, unless whole lines or planes need more.
   Index block_bytes = 96 << 10;
-  /// The data of a stage is taken to be in main memory from this size on, and its results are
-  /// written past the caches from the next.
+  /// The data of a stage is fetched ahead from this size on, or from the next if other cores had
+  /// it.
   Index far_bytes = 512 << 10;
+  Index handed_bytes = 64 << 10;
+  /// Its results are written past the caches from this size on.
   Index stream_bytes = 3 << 20;
 };
 

@@ -11,7 +11,9 @@ namespace weft::detail::cpu {
 StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
                          int variant, MethodMaker make_method)
     : shapes_(shapes_of(variant)) {
-  const bool far = tasks.bytes >= shapes_.far_bytes;
+  const bool handed_over =
+      stage.sources.size() + stage.destinations.size() > 2 || tasks.threads > 1;
+  const bool far = tasks.bytes >= (handed_over ? shapes_.handed_bytes : shapes_.far_bytes);
   const Step& last = stage.steps.back();
   const Side target{last.box, last.element, stage.destinations, -1, far};
   may_stream_ = target.box.count() * target.element_bytes() >= shapes_.stream_bytes;

@@ -17,15 +17,32 @@ using detail::DeviceChoice;
 using detail::Gpus;
 using detail::Residence;
 
+// A strided sweep over small pages misses the TLB on every line.
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t large_bytes = 2 * huge_page;
+
+[[noreturn]] void fail_on_host(std::size_t bytes) {
+  detail::fail(ErrorCode::out_of_memory, "cannot allocate ", bytes, " bytes on the host");
+}
+
+/// Fresh pages, which are zero.
+std::shared_ptr<void> map_huge_pages(std::size_t bytes) {
+  const std::size_t reserved = bytes + huge_page;
+  if (reserved < bytes) fail_on_host(bytes);
+  void* range = mmap(nullptr, reserved, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (range == MAP_FAILED) fail_on_host(bytes);
+  void* data = range;
+  std::size_t room = reserved;
+  std::align(huge_page, bytes, data, room);
+  madvise(data, bytes, MADV_HUGEPAGE);
+  return detail::counted(data, bytes, Device::cpu,
+                         [range, reserved](void*) { munmap(range, reserved); });
+}
+
 std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
-  // A strided sweep over small pages misses the TLB on every line.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool huge = bytes >= 2 * huge_page;
+  if (bytes >= large_bytes) return map_huge_pages(bytes);
   void* data = nullptr;
-  if (posix_memalign(&data, huge ? huge_page : 256, bytes) != 0) {
-    detail::fail(ErrorCode::out_of_memory, "cannot allocate ", bytes, " bytes on the host");
-  }
-  if (huge) madvise(data, bytes, MADV_HUGEPAGE);
+  if (posix_memalign(&data, 256, bytes) != 0) fail_on_host(bytes);
   return detail::counted(data, bytes, Device::cpu, [](void* owned) { std::free(owned); });
 }
 
@@ -58,6 +75,12 @@ std::shared_ptr<void> allocate(std::size_t bytes, Device device) {
   return detail::counted(
       gpus->allocate(bytes), bytes, Device::gpu,
       [gpus, number = choice.number](void* owned) { gpus->free(owned, number); });
+}
+
+std::shared_ptr<void> allocate_zeroed(std::size_t bytes, Device device) {
+  std::shared_ptr<void> memory = allocate(bytes, device);
+  if (bytes < large_bytes || needs_driver(memory.get())) zero_bytes(memory.get(), bytes);
+  return memory;
 }
 
 void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream) {

@@ -99,6 +99,15 @@ TEST_F(Fallback, CountsAllocations) {
   EXPECT_PRED2(contains, error_of([] { allocate(std::size_t{1} << 60); }), "cannot allocate");
 }
 
+TEST_F(Fallback, ZeroedMemoryIsZeroAfterReuse) {
+  for (const std::size_t bytes : {1000, 1000, 5 << 20, 5 << 20}) {
+    const auto memory = allocate_zeroed(bytes, Device::gpu);
+    auto* first = static_cast<char*>(memory.get());
+    EXPECT_EQ(std::count(first, first + bytes, 0), static_cast<Index>(bytes));
+    std::fill_n(first, bytes, 1);
+  }
+}
+
 TEST_F(Fallback, DescribesTheHost) {
   const std::string text = describe_device("> ");
   EXPECT_EQ(std::ranges::count(text, '>'), std::ranges::count(text, '\n'));

@@ -70,9 +70,7 @@ class NumPy(Library):
     def allocate(self, nbytes: int, device: Device, zeroed: bool) -> Array:
         if device == "gpu":
             raise TypeError("a GPU plan needs CuPy or PyTorch arrays, not NumPy's")
-        block = np.empty(nbytes + self.ALIGNMENT, np.uint8)
-        if zeroed:
-            block.fill(0)
+        block = (np.zeros if zeroed else np.empty)(nbytes + self.ALIGNMENT, np.uint8)
         return block[-_core.host_address(block) % self.ALIGNMENT :][:nbytes]
 
     def storage(self, array: Array) -> Array:
