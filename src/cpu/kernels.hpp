@@ -105,7 +105,7 @@ using PairKernel = void (*)(const Tile& tile, const CellPair* pairs, Index count
 struct RadixKernels {
   void (*in_place)(const Tile&, const Butterflies&, Lookahead&);
   /// The first level straight from memory, and the last straight to it. Null for rare radices.
-  /// The twiddles of the first must hold the scale too.
+  /// The twiddles of the first must hold the scale too, or be null if all those are 1.
   void (*from_rows)(const Tile&, const Butterflies&, Rows, double scale, Lookahead&);
   void (*to_rows)(const Tile&, const Butterflies&, Rows, Lookahead&);
 };

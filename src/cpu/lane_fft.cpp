@@ -22,32 +22,48 @@ LaneFft::LaneFft(Index length, const Kernels& kernels, Index base, double scale)
       scaled_twiddles_(kernels.precision) {
   std::vector<int> radices = choose_radices(length, kernels);
   std::reverse(radices.begin(), radices.end());
+  // The element that starts in each place, for the levels so far.
+  std::vector<Index> elements{0};
   for (const int radix : radices) {
     if (bytes_ % 1024 == 0) bytes_ += cache_line;
     const Index per_block = this->length();
-    levels_.insert(
-        levels_.begin(),
-        Level{radix, kernels.radix[radix], per_block, bytes_, {}, Reals(kernels.precision)});
+    const Index span = per_block * radix;
+    const bool twiddled = needs_twiddles(radix, per_block);
+    Level level{radix, kernels.radix[radix],    per_block, bytes_, twiddled,
+                {},    Reals(kernels.precision)};
+    for (Index& element : elements) {
+      for (int leg = 1; leg < radix; ++leg) {
+        const Root root = twiddled ? unit_root(element * leg, span) : 1;
+        if (twiddled) level.twiddles.push_back(root);
+        if (span == length) scaled_twiddles_.push_back(root * static_cast<long double>(scale));
+      }
+      if (!twiddled) element *= radix;
+    }
     for (int leg = 1; leg < radix; ++leg) {
       for (Index j = 0; j < per_block; ++j) {
         cells_.push_back(static_cast<Cell>(cells_[j] + leg * bytes_));
+        elements.push_back((elements[j] + leg * per_block) % span);
       }
     }
+    levels_.insert(levels_.begin(), std::move(level));
     bytes_ *= radix;
   }
+  places_.resize(length);
+  for (Index place = 0; place < length; ++place)
+    places_[elements[place]] = static_cast<std::int32_t>(place);
   for (Level& level : levels_) {
-    const Index span = level.per_block * level.radix;
-    for (Index first = 0; first < length; first += span) {
+    for (Index first = 0; first < length; first += level.per_block * level.radix) {
       level.cells.insert(level.cells.end(), &cells_[first], &cells_[first] + level.per_block);
     }
-    for (Index j = 0; j < level.per_block; ++j) {
-      for (int leg = 1; leg < level.radix; ++leg) {
-        const Root root = unit_root(j * leg, span);
-        level.twiddles.push_back(root);
-        if (span == length) scaled_twiddles_.push_back(root * static_cast<long double>(scale));
-      }
-    }
   }
+}
+
+Butterflies LaneFft::first_butterflies(Index first, Index count) const {
+  const Level& level = levels_.front();
+  const auto* twiddles = static_cast<const std::byte*>(scaled_twiddles_.data()) +
+                         first * 2 * (level.radix - 1) * real_bytes_;
+  return {1, count, &level.cells[first], level.leg_bytes,
+          level.twiddled || scale_ != 1 ? twiddles : nullptr};
 }
 
 std::string LaneFft::describe() const {
@@ -58,7 +74,7 @@ std::string LaneFft::describe() const {
 
 Index LaneFft::input_row(Index j) const {
   const Level& level = levels_.front();
-  return j % level.per_block * level.radix + j / level.per_block;
+  return places_[j] % level.per_block * level.radix + places_[j] / level.per_block;
 }
 
 Index LaneFft::output_row(Index k, bool inverse) const {
@@ -66,7 +82,7 @@ Index LaneFft::output_row(Index k, bool inverse) const {
   Index row = 0;
   for (const Level& level : levels_) {
     row += k % level.radix * level.per_block;
-    k /= level.radix;
+    k = level.twiddled ? k / level.radix : k % level.per_block;
   }
   return row;
 }
@@ -75,19 +91,14 @@ void LaneFft::run(const Tile& tile, const Rows& from, const Rows& to, Lookahead&
   if (levels_.empty()) return;
   if (from.rows == nullptr) return run_blocks(tile, 0, levels(), 0, 1, to, ahead);
   const Level& level = levels_.front();
-  Butterflies all = level.blocks(0, 1);
-  all.twiddles = scaled_twiddles_.data();
-  level.kernels.from_rows(tile, all, from, scale_, ahead);
+  level.kernels.from_rows(tile, first_butterflies(0, level.per_block), from, scale_, ahead);
   run_blocks(tile, 1, levels(), 0, level.radix, to, ahead);
 }
 
 void LaneFft::read_across(const Tile& tile, Rows from, Lookahead& ahead) const {
   const Level& level = levels_.front();
-  const Index twiddle_bytes = 2 * (level.radix - 1) * real_bytes_;
-  const auto* twiddles = static_cast<const std::byte*>(scaled_twiddles_.data());
   for (Index j = 0; j < level.per_block; ++j, from.rows += level.radix) {
-    const Butterflies one{1, 1, &level.cells[j], level.leg_bytes, twiddles + j * twiddle_bytes};
-    level.kernels.from_rows(tile, one, from, scale_, ahead);
+    level.kernels.from_rows(tile, first_butterflies(j, 1), from, scale_, ahead);
   }
 }
 

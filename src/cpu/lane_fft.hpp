@@ -22,7 +22,7 @@ class LaneFft {
   Index legs() const { return length() * levels(); }
   std::string describe() const;
 
-  Cell input_cell(Index j) const { return cells_[j]; }
+  Cell input_cell(Index j) const { return cells_[places_[j]]; }
   /// An inverse is the forward transform with its results in reverse.
   Cell output_cell(Index k, bool inverse) const { return cells_[output_row(k, inverse)]; }
 
@@ -47,19 +47,25 @@ class LaneFft {
     RadixKernels kernels;
     Index per_block;
     Index leg_bytes;
+    bool twiddled;
     std::vector<Cell> cells;
     Reals twiddles;
 
     Butterflies blocks(Index first, Index count) const {
-      return {count, per_block, cells.data() + first * per_block, leg_bytes, twiddles.data()};
+      // The first butterfly of a block has no twiddles.
+      return {twiddled ? count : count * per_block, twiddled ? per_block : 1,
+              cells.data() + first * per_block, leg_bytes, twiddles.data()};
     }
   };
 
+  Butterflies first_butterflies(Index first, Index count) const;
   void run_blocks(const Tile& tile, int level, int end, Index first_block, Index blocks,
                   const Rows& to, Lookahead& ahead) const;
 
   std::vector<Level> levels_;
+  /// The cell of each place, and the place of each element of the input.
   std::vector<Cell> cells_;
+  std::vector<std::int32_t> places_;
   Index bytes_;
   Index real_bytes_;
   double scale_;

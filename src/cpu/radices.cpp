@@ -1,58 +1,70 @@
 #include "cpu/radices.hpp"
 
-#include <algorithm>
 #include <limits>
+#include <map>
 
 namespace weft::detail::cpu {
 namespace {
 
-/// The time of one level, per element, by radix.
-constexpr std::array<int, max_radix + 1> level_cost{0,  0,  12, 12, 10, 12, 13,
-                                                    17, 14, 17, 17, 24, 17, 27};
+/// The instructions for ten legs of a butterfly without twiddles, by radix.
+constexpr std::array<int, max_radix + 1> butterfly_cost{0,   0,   110, 130, 105, 134, 125,
+                                                        147, 136, 162, 159, 217, 157, 245};
+constexpr int twiddle_cost = 60;
+/// An end that cannot work straight on memory needs a pass of its own.
+constexpr int pass_cost = 100;
 
-struct Factors {
-  std::vector<int> radices;
-  int cost = std::numeric_limits<int>::max();
-};
+/// The cheapest levels for each length, after some first level.
+class Search {
+ public:
+  struct Choice {
+    int radix = 0;
+    int cost = std::numeric_limits<int>::max();
+  };
 
-/// Tries every descending list that continues `chosen`.
-void search(Index rest, int largest, const Kernels& kernels, Factors& chosen, Factors& best) {
-  if (chosen.cost >= best.cost) return;
-  if (rest == 1) best = chosen;
-  for (int radix = largest; radix >= 2; --radix) {
-    if (rest % radix != 0 || kernels.radix[radix].in_place == nullptr) continue;
-    chosen.radices.push_back(radix);
-    chosen.cost += level_cost[radix];
-    search(rest / radix, radix, kernels, chosen, best);
-    chosen.cost -= level_cost[radix];
-    chosen.radices.pop_back();
+  explicit Search(const Kernels& kernels) : kernels_(kernels) {}
+
+  Choice best(Index length, bool first) {
+    if (length == 1) return {1, 0};
+    if (const auto known = later_.find(length); !first && known != later_.end()) {
+      return known->second;
+    }
+    Choice choice;
+    for (int radix = max_radix; radix >= 2; --radix) {
+      const RadixKernels& kernels = kernels_.radix[radix];
+      if (length % radix != 0 || kernels.in_place == nullptr) continue;
+      const Index rest = length / radix;
+      int cost = butterfly_cost[radix] + best(rest, false).cost;
+      if (needs_twiddles(radix, rest)) cost += twiddle_cost * (radix - 1) / radix;
+      if ((first || rest == 1) && kernels.to_rows == nullptr) cost += pass_cost;
+      if (cost < choice.cost) choice = {radix, cost};
+    }
+    if (!first) later_[length] = choice;
+    return choice;
   }
-}
 
-Factors cheapest(Index length, const Kernels& kernels) {
-  Factors chosen{.cost = 0};
-  Factors best;
-  search(length, max_radix, kernels, chosen, best);
-  return best;
-}
+ private:
+  const Kernels& kernels_;
+  std::map<Index, Choice> later_;
+};
 
 }  // namespace
 
 std::vector<int> choose_radices(Index length, const Kernels& kernels) {
-  std::vector<int> radices = cheapest(length, kernels).radices;
-  // The two ends can work straight on memory, and the last level has no twiddles to apply.
-  const auto fused = [&](int radix) { return kernels.radix[radix].to_rows != nullptr; };
-  std::stable_partition(radices.begin(), radices.end(), fused);
-  if (!radices.empty()) std::rotate(radices.begin(), radices.begin() + 1, radices.end());
+  Search search(kernels);
+  std::vector<int> radices;
+  for (; length > 1; length /= radices.back()) {
+    radices.push_back(search.best(length, radices.empty()).radix);
+  }
   return radices;
 }
 
 Index convolution_length(Index length, const Kernels& kernels) {
+  Search search(kernels);
   Index best = 0;
   Index best_cost = std::numeric_limits<Index>::max();
   for (Index candidate : {1, 3, 5, 9, 15, 25, 27, 45}) {
     while (candidate < 2 * length - 1) candidate *= 2;
-    const Index cost = candidate * (cheapest(candidate, kernels).cost + level_cost[4]);
+    const Index cost = candidate * (search.best(candidate, false).cost + pass_cost);
     if (cost < best_cost) {
       best = candidate;
       best_cost = cost;

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <numeric>
 #include <vector>
 
 #include "cpu/kernels.hpp"
 #include "geometry/factors.hpp"
 
 namespace weft::detail::cpu {
+
+/// A level whose radix is coprime to the length of the later ones needs none, by Good's mapping.
+inline bool needs_twiddles(int radix, Index rest) { return std::gcd<Index>(radix, rest) > 1; }
 
 /// The cheapest radices for a smooth length, from the first level to the last.
 std::vector<int> choose_radices(Index length, const Kernels& kernels);

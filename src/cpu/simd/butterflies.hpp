@@ -116,7 +116,13 @@ void butterflies_from_rows(const Tile& given_tile, const Butterflies& given, Row
     std::byte* data = tile.data + group * tile.group_bytes;
     const T* twiddles = static_cast<const T*>(level.twiddles);
     RowLegs<T> source(rows.rows, rows.offset_of(group));
-    for (const Cell* cell = level.cells; cell != level.cells + level.per_block; ++cell) {
+    const Cell* cell = level.cells;
+    const Cell* const end = cell + level.per_block;
+    for (; twiddles == nullptr && cell != end; ++cell, source.advance(Radix)) {
+      pace.step();
+      dft<Radix, T>(source, Legs<T>{data + *cell, level.leg_bytes});
+    }
+    for (; cell != end; ++cell) {
       pace.step();
       dft<Radix, T>(source, ScaledLegs<T>{{{data + *cell, level.leg_bytes}, twiddles}, &factor});
       source.advance(Radix);
