@@ -25,5 +25,8 @@ scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 for ((rank = 0; rank < $1; ++rank)); do echo "node$((rank / 16))"; done > "$scratch/hosts"
 ulimit -n "$(ulimit -Hn)" # All ranks are one process, and each opens its workspace.
-TMPDIR=$scratch WEFT_THREADS=1 smpirun -np "$1" -platform "$here/cluster/platform.xml" -hostfile "$scratch/hosts" \
-  --log=root.thres:warning --cfg=smpi/simulate-computation:$(($# > 1)) "$build/lib/libsim_cluster.so" "${@:2}"
+# Events within 10 µs are handled together, which spares the solver most of its work.
+TMPDIR=$scratch WEFT_THREADS=1 smpirun -np "$1" -platform "$here/cluster/platform.xml" \
+  -hostfile "$scratch/hosts" --log=root.thres:warning --log=res_network.thres:error \
+  --cfg=surf/precision:1e-5 --cfg=smpi/simulate-computation:$(($# > 1)) \
+  "$build/lib/libsim_cluster.so" "${@:2}"

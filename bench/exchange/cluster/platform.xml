@@ -14,6 +14,7 @@
     <!-- No send is buffered, which is the harder test, and simulates faster. -->
     <prop id="smpi/send-is-detached-thresh" value="0"/>
     <!-- The defaults make one rank talk to all. -->
+    <prop id="smpi/allgather" value="bruck"/>
     <prop id="smpi/allreduce" value="rdb"/>
     <prop id="smpi/barrier" value="ompi_recursivedoubling"/>
     <prop id="smpi/reduce_scatter" value="mpich_rdb"/>
