@@ -1,6 +1,7 @@
 #include "faults/starvation.hpp"
 
 #include <gtest/gtest.h>
+#include <omp.h>
 #include <sys/mman.h>
 
 #include <array>
@@ -126,6 +127,8 @@ std::optional<bool> run_once(detail::Channel& channel, const Scenario& scenario,
 }  // namespace
 
 void starve_at_every_allocation(const Scenario& scenario) {
+  // LLVM's OpenMP allocates as it starts, and keeps a lock for ever if that throws.
+  omp_get_num_procs();
   detail::Channel channel(MPI_COMM_WORLD);
   if (scenario.warm_up) run_once(channel, scenario, {});
   const long files = open_files();

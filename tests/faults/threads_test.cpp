@@ -34,7 +34,7 @@ void work_with_plans(MPI_Comm comm, int thread, const std::string& wisdom) {
     for (const Index k : {1, 2, 3}) expect_wave_becomes_spike(plan, {k, thread, 2});
     EXPECT_TRUE(mentions(error_of([&] { ComplexPlan<float>(comm, {0}); }), "has no points"));
 
-    const auto algorithm = round % 2 == 0 ? SparseAlgorithm::nbx : SparseAlgorithm::pcx;
+    const auto algorithm = static_cast<SparseAlgorithm>(round % 3);
     const int rank = plan.report().rank;
     std::vector<int> received;
     SparseAlltoall(comm, algorithm)
