@@ -64,14 +64,12 @@ Cuts cut_box(const Box& box, AxisSet whole, const Indices& order, Index second, 
   return cuts;
 }
 
-Index scratch_strides(const Indices& extents, const Indices& order, Index element_bytes, bool dense,
+Index scratch_strides(const Indices& extents, const Indices& order, Index element_bytes,
                       Indices& strides) {
   strides = Indices::filled(extents.size(), 0);
   Index size = 1;
   for (const Index axis : order) {
-    const bool padded =
-        dense ? size * element_bytes % 256 == 0 : size * element_bytes >= 4 * cache_line;
-    if (padded && cache_line % element_bytes == 0) {
+    if (size * element_bytes >= 4 * cache_line && cache_line % element_bytes == 0) {
       size = (round_up(size * element_bytes, cache_line) | cache_line) / element_bytes;
     }
     strides[axis] = size;

@@ -22,8 +22,8 @@ struct Cuts {
 Cuts cut_box(const Box& box, AxisSet whole, const Indices& order, Index second, Index points);
 
 /// Dense strides in this order, with padding that keeps rows off each other's cache sets.
-/// If `dense`, only strides that would crowd the sets are padded. Returns the bytes that they span.
-Index scratch_strides(const Indices& extents, const Indices& order, Index element_bytes, bool dense,
+/// Returns the bytes that they span.
+Index scratch_strides(const Indices& extents, const Indices& order, Index element_bytes,
                       Indices& strides);
 
 }  // namespace weft::detail::cpu

@@ -64,7 +64,7 @@ struct RowBacklog {
   const Address* usual_end = nullptr;
 };
 
-/// Results without gaps.
+/// Results without gaps. Those of one backlog lie in one buffer.
 struct Stretch {
   std::byte* to;
   const std::byte* from;
@@ -78,6 +78,8 @@ struct StretchBacklog {
   const Stretch* end = nullptr;
   /// The bytes of the next stretch that are written, in whole cache lines.
   Index streamed = 0;
+  /// Whether the stretch before has written the cache line that they share.
+  bool continues = false;
 };
 
 /// The traffic that one thread has in hand.

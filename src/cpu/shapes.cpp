@@ -16,7 +16,8 @@ Shapes shapes_of(int variant) {
       return {.tile_bytes = 6 << 10,
               .block_bytes = 32 << 10,
               .far_bytes = 32 << 10,
-              .stream_bytes = 32 << 10};
+              .stream_bytes = 32 << 10,
+              .shared_cache_bytes = 0};
     case 3:
       return {.stream_bytes = std::numeric_limits<Index>::max()};
     default:

@@ -24,6 +24,9 @@ struct Shapes {
   Index handed_bytes = 64 << 10;
   /// Its results are written past the caches from this size on.
   Index stream_bytes = 3 << 20;
+  /// What the workspaces of a node can keep in the last cache. A larger one is shared by more
+  /// cores.
+  Index shared_cache_bytes = 20 << 20;
 };
 
 Shapes shapes_of(int variant);

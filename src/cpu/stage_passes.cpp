@@ -16,13 +16,15 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   const bool far = tasks.bytes >= (handed_over ? shapes_.handed_bytes : shapes_.far_bytes);
   const Step& last = stage.steps.back();
   const Side target{last.box, last.element, stage.destinations, -1, far};
-  may_stream_ = target.box.count() * target.element_bytes() >= shapes_.stream_bytes;
+  const Index results = target.box.count() * target.element_bytes();
+  // The next stage reads the workspace at once. Each of its pieces stands for a rank with as much.
+  const bool stays_cached = target.pieces.front().space == Space::workspace &&
+                            results <= shapes_.shared_cache_bytes / std::ssize(target.pieces);
+  may_stream_ = results >= shapes_.stream_bytes && !stays_cached;
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
   Side input{stage.box, stage.element, stage.sources, -1, far};
   for (ChainLink& link : chain) {
-    Side output = &link == &chain.back() && !by_blocks
-                      ? target
-                      : scratch_side(link, input, tasks, by_blocks && link.box == target.box);
+    Side output = &link == &chain.back() && !by_blocks ? target : scratch_side(link, input, tasks);
     Entry& entry = entries_.emplace_back(Entry{nullptr, input.box, link.whole});
     if (auto* element = std::get_if<ElementLink>(&link.work)) {
       if (element->work.sums) entry.whole.set(0);
@@ -64,15 +66,14 @@ bool StagePasses::streams_by_blocks(const std::vector<ChainLink>& chain, const S
          std::ranges::all_of(target.pieces, has_rows);
 }
 
-Side StagePasses::scratch_side(const ChainLink& link, const Side& input, const StageTasks& tasks,
-                               bool dense) {
+Side StagePasses::scratch_side(const ChainLink& link, const Side& input, const StageTasks& tasks) {
   if (input.buffer >= 0 && link.box == input.box && link.element == input.element &&
       !link.whole[0]) {
     return input;
   }
   Side side{link.box, link.element, {Piece{.box = link.box}}, input.buffer == 0 ? 1 : 0};
   const Index bytes = scratch_strides(tasks.block_of(link.box), tasks.order, side.element_bytes(),
-                                      dense, side.pieces[0].strides);
+                                      side.pieces[0].strides);
   buffer_bytes_[side.buffer] = std::max(buffer_bytes_[side.buffer], bytes);
   side.far = bytes >= shapes_.far_bytes;
   return side;

@@ -35,13 +35,22 @@ Stretch* StreamPass::list(const Block& block, const Piece& to, const Box& box, S
     count *= box.extent(axis);
   }
   Indices point = box.lower;
-  for (int loop = 0; loop < axes_.size();) {
-    *end++ = {output_.locate(block, to, point), input_.locate(block, from, point),
+  Stretch row{output_.locate(block, to, point), input_.locate(block, from, point),
               count * input_.element_bytes()};
+  const auto advance = [&](Index axis, Index steps) {
+    point[axis] += steps;
+    row.to += steps * to.strides[axis] * input_.element_bytes();
+    row.from += steps * from.strides[axis] * input_.element_bytes();
+  };
+  for (int loop = 0; loop < axes_.size();) {
+    *end++ = row;
     for (loop = first_loop; loop < axes_.size(); ++loop) {
       const Index axis = axes_[loop];
-      if (++point[axis] < box.upper[axis]) break;
-      point[axis] = box.lower[axis];
+      if (point[axis] + 1 < box.upper[axis]) {
+        advance(axis, 1);
+        break;
+      }
+      advance(axis, box.lower[axis] - point[axis]);
     }
   }
   return end;

@@ -70,12 +70,21 @@ TEST(Streaming, TilesOfOneGroupJoinIntoRows) {
   }
 }
 
+TEST(Streaming, PaddedLinesJoinIntoOneRun) {
+  for (const Index shift : {0, 8, 40}) {
+    Rig rig;
+    rig.settings.variant = eager_variant;
+    check_dense(rig, {1, 41, 128}, ElementType::complex128,
+                {whole_transform(2, Kind::fft, Direction::backward, 128)}, shift, false);
+  }
+}
+
 TEST(Streaming, HalfSpectraLeaveAsWholePlanes) {
   for (const Index shift : {0, 20}) {
     Rig rig;
     rig.settings.variant = eager_variant;
-    check_dense(rig, {1, 40, 16, 32}, ElementType::float32,
-                {whole_transform(3, Kind::rfft, Direction::forward, 32),
+    check_dense(rig, {1, 20, 16, 64}, ElementType::float32,
+                {whole_transform(3, Kind::rfft, Direction::forward, 64),
                  whole_transform(2, Kind::fft, Direction::forward, 16)},
                 shift, false);
     EXPECT_NE(rig.description.find("streamed by blocks"), std::string::npos) << rig.description;

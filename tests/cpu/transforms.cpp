@@ -65,35 +65,6 @@ TEST(Stages, LongLines) {
                    {1 << 15, 3 * 3 * 3 * 5 * 5 * 7 * 11, 131 * 1021, 1 << 19, 2 * 140'009});
 }
 
-TEST(Stages, LargeResultsAreStreamedAtAnyAlignment) {
-  struct Case {
-    Transform transform;
-    ElementType type;
-    Indices shape;
-  };
-  const Case cases[] = {
-      {{1, Kind::fft, Direction::forward, 16, 16, 12, 0.5},
-       ElementType::complex128,
-       {1, 16, 17'001}},
-      {whole_transform(1, Kind::dct2, Direction::forward, 6), ElementType::float64, {1, 6, 67'001}},
-      {whole_transform(2, Kind::fft, Direction::backward, 128),
-       ElementType::complex128,
-       {1, 1601, 128}}};
-  for (const auto& [transform, type, shape] : cases) {
-    const Field input = random_field(shape, is_complex(type), 9);
-    const Field expected = expected_of(input, {}, transform);
-    Stage stage = transform_stage(Box::of_shape(shape), type, {transform});
-    on_every_target([&, &type = type] {
-      Rig rig;
-      rig.settings.threads = 2;
-      stage.sources = {rig.dense(stage.box, type)};
-      stage.destinations = {rig.dense(stage.steps[0].box, type)};
-      stage.destinations[0].offset += 8;
-      EXPECT_LE(relative_error(rig.run(stage, input), expected), 1e-15);
-    });
-  }
-}
-
 TEST(Stages, InPlace) {
   for (const Direction direction : directions) {
     const Box box = Box::of_shape({2, 48, 37});

@@ -46,25 +46,6 @@ inline void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {
   std::memcpy(to + done, from + done, bytes - done);
 }
 
-/// The ends of a stretch come last, so that their cache lines have time to arrive.
-HWY_INLINE void write_step(StretchBacklog& backlog) {
-  const auto [to, from, bytes] = *backlog.next;
-  const Index head = head_bytes(to, bytes);
-  if (backlog.streamed == 0) {
-    if (head > 0) fetch_to_write(to);
-    if (misalignment(to + bytes) > 0) fetch_to_write(to + bytes - 1);
-  }
-  Index done = head + backlog.streamed;
-  const Index stop = std::min(done + StretchBacklog::step_bytes, bytes);
-  for (; done + cache_line <= stop; done += cache_line) stream_line(to + done, from + done);
-  backlog.streamed = done - head;
-  if (done + cache_line <= bytes) return;
-  if (head > 0) std::memcpy(to, from, head);
-  if (done < bytes) std::memcpy(to + done, from + done, bytes - done);
-  backlog.streamed = 0;
-  ++backlog.next;
-}
-
 /// Makes cache lines whose first `split` bytes come from one place, and the others from another.
 class LineSplicer {
  public:
@@ -91,6 +72,34 @@ class LineSplicer {
   static constexpr int vectors = cache_line / vector_bytes<float>;
   Vector<float> masks_[vectors];
 };
+
+/// The ends of a stretch come last, so that their cache lines have time to arrive. A cache line
+/// that it shares with the next stretch is streamed whole.
+HWY_INLINE void write_step(StretchBacklog& backlog) {
+  const auto [to, from, bytes] = *backlog.next;
+  const Stretch* after = backlog.next + 1;
+  // Splicing reads only between the two sources.
+  const bool goes_on = after != backlog.end && after->to == to + bytes && after->from > from &&
+                       std::min(bytes, after->bytes) >= cache_line;
+  const Index head = head_bytes(to, bytes);
+  const bool writes_head = head > 0 && !backlog.continues;
+  if (backlog.streamed == 0) {
+    if (writes_head) fetch_to_write(to);
+    if (!goes_on && misalignment(to + bytes) > 0) fetch_to_write(to + bytes - 1);
+  }
+  Index done = head + backlog.streamed;
+  const Index stop = std::min(done + StretchBacklog::step_bytes, bytes);
+  for (; done + cache_line <= stop; done += cache_line) stream_line(to + done, from + done);
+  backlog.streamed = done - head;
+  if (done + cache_line <= bytes) return;
+  if (writes_head) std::memcpy(to, from, head);
+  if (const Index tail = bytes - done; tail > 0 && goes_on) {
+    LineSplicer(tail).write<true>(to + done, from + done, after->from - tail);
+  } else if (tail > 0) {
+    std::memcpy(to + done, from + done, tail);
+  }
+  backlog = {after, backlog.end, 0, goes_on};
+}
 
 HWY_NOINLINE inline void write_any_row(const RowBacklog& backlog, std::byte* to) {
   const Index split = misalignment(to);
