@@ -66,9 +66,4 @@ def run_gpu(build: Path, machine: Machine) -> Iterator[tuple[str, str, Row]]:
             machine.hardware["gpu"] = model[1]
         for fields in map(json.loads, records):
             yield fields.pop("suite"), fields.pop("case"), Row(**fields)
-    signal = r"Signal job, (\d+) rows: \D*([\d.]+) us\D*([\d.]+) us, Weft ([\d.]+) us"
-    for rows, *times in re.findall(signal, done.stdout):
-        kernels, callbacks, own = (round(float(time) / 1000, 4) for time in times)
-        ms = {"Weft": own, "three kernels around cuFFT": kernels, "cuFFT's callbacks": callbacks}
-        yield "gpu-extras", f"signal job, {rows} rows", Row(ms)
     done.check_returncode()

@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "../record.hpp"
 #include "kernels.hpp"
 #include "peer.hpp"
 
@@ -72,11 +73,17 @@ void run_signal(Index rows) {
       time_jobs({separate, [&] { linked.run(samples.data(), spectra.data()); },
                  [&] { plan.forward(samples.data(), result); }});
   checked_difference<float>(by_callbacks.data(), expected.data(), reals);
+  const double difference = checked_difference<float>(result.data(), expected.data(), reals);
+  record("gpu-extras", "signal job, " + std::to_string(rows) + " rows",
+         {{"Weft", times[2]},
+          {"three kernels around cuFFT", times[0]},
+          {"cuFFT's callbacks", times[1]}},
+         difference);
   std::printf(
       "Signal job, %ld rows: three kernels %.1f us, cuFFT with callbacks %.1f us, Weft "
       "%.1f us, speed %.2f and %.2f, difference %.1e\n",
       rows, 1e3 * times[0], 1e3 * times[1], 1e3 * times[2], times[0] / times[2],
-      times[1] / times[2], checked_difference<float>(result.data(), expected.data(), reals));
+      times[1] / times[2], difference);
 }
 
 }  // namespace bench

@@ -71,18 +71,14 @@ def test_gpu_cases_are_read_up_to_a_failure(tmp_path: Path) -> None:
     program.write_text(
         "#!/bin/sh\n"
         "echo 'model: Some GPU'\n"
-        "echo 'Signal job, 8 rows: three kernels 30.0 us, cuFFT with callbacks 20.0 us,'"
-        " 'Weft 10.0 us'\n"
         """echo '{"suite": "gpu", "case": "8", "ms": {"Weft": 2, "cuFFT": 3}}' >$BENCH_RECORDS\n"""
         "exit 1\n"
     )
     program.chmod(0o755)
     machine = results.Machine()
     cases = run_gpu(tmp_path, machine)
-    (_, _, cube), (suite, name, signal) = next(cases), next(cases)
-    assert cube.speed("cuFFT") == 1.5
-    assert (suite, name) == ("gpu-extras", "signal job, 8 rows")
-    assert list(signal.ms.values()) == [0.01, 0.03, 0.02]
+    suite, name, cube = next(cases)
+    assert (suite, name, cube.speed("cuFFT")) == ("gpu", "8", 1.5)
     assert machine.hardware == {"gpu": "Some GPU"}
     with pytest.raises(subprocess.CalledProcessError):
         next(cases)

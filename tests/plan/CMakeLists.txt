@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-weft_add_test(plan SOURCES ${sources} RANKS 1 2 3 4 5 6 7 8 13)
+weft_add_test(plan SOURCES ${sources} ../support/heap/requests.cpp RANKS 1 2 3 4 5 6 7 8 13)
 
 # Pretend nodes of two ranks make a plan combine shared memory with messages.
 add_test(NAME plan.nodes COMMAND

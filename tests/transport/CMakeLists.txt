@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-weft_add_test(transport SOURCES ${sources} RANKS 2 7)
+weft_add_test(transport SOURCES ${sources} ../support/heap/requests.cpp RANKS 2 7)
 
 # Jobs over TCP between network namespaces, with these ranks on each node.
 foreach(ranks IN ITEMS 2,2 3,1,2)

@@ -3,36 +3,18 @@
 
 #include <gtest/gtest.h>
 
-#include <atomic>
-#include <cstdlib>
-#include <new>
-
 #include "comm/helpers.hpp"
+#include "support/heap/requests.hpp"
 #include "weft/plan.hpp"
-
-namespace {
-std::atomic<std::size_t> requested_bytes = 0;
-}
-
-void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
-  requested_bytes += bytes;
-  return std::malloc(std::max<std::size_t>(bytes, 1));
-}
-void* operator new(std::size_t bytes) {
-  if (void* memory = operator new(bytes, std::nothrow)) return memory;
-  throw std::bad_alloc();
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
 namespace weft::test {
 namespace {
 
 template <class Work>
 std::size_t bytes_requested_by(Work&& work) {
-  const std::size_t before = requested_bytes;
+  const std::size_t before = requested_bytes();
   work();
-  return requested_bytes - before;
+  return requested_bytes() - before;
 }
 
 /// Each pair of ranks transforms a plane of its own, so every rank has one neighbour.
