@@ -14,6 +14,8 @@ set(WEFT_TEST_ENVIRONMENT
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_hwloc_base_binding_policy=none OMP_WAIT_POLICY=passive)
 
+set(WEFT_TEST_TIMEOUT 600 CACHE STRING "Seconds for one run of a GoogleTest suite")
+
 # weft_add_test(name SOURCES a.cpp ... [RANKS 1 2 ...] [LABELS gpu] [LIBRARIES ...]
 #   [LAUNCHER script])
 # builds bin/test_<name> and runs it on each rank count.
@@ -31,7 +33,8 @@ function(weft_add_test name)
     add_test(NAME ${name}.${ranks} COMMAND ${test_LAUNCHER}
       ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
     set_tests_properties(${name}.${ranks} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT}"
-      LABELS "${test_LABELS}" TIMEOUT 600 SKIP_REGULAR_EXPRESSION "Every test was skipped")
+      LABELS "${test_LABELS}" TIMEOUT ${WEFT_TEST_TIMEOUT}
+      SKIP_REGULAR_EXPRESSION "Every test was skipped")
   endforeach()
 endfunction()
 
