@@ -105,9 +105,8 @@ class Search {
     return stopped_;
   }
 
-  /// Whether the candidate could be timed.
-  bool consider(const Choices& candidate) {
-    if (out_of_time()) return false;
+  /// In nanoseconds, or -1 if the candidate cannot run.
+  Index time(const Choices& candidate) {
     std::string outcome;
     Index nanoseconds = -1;
     // Not a reason to skip: a recipe that failed halfway may differ between the ranks.
@@ -127,9 +126,26 @@ class Search {
     if (settings_.tuning.log && channel_.rank() == 0) {
       std::fputs(concat("weft: ", choices_text(candidate), ": ", outcome, "\n").c_str(), stderr);
     }
+    return nanoseconds;
+  }
+
+  /// Whether the candidate could be timed.
+  bool consider(const Choices& candidate) {
+    if (out_of_time()) return false;
+    const Index nanoseconds = time(candidate);
     if (nanoseconds < 0) return false;
-    if (timed_++ == 0 ||
-        static_cast<double>(nanoseconds) < required_gain * static_cast<double>(best_nanoseconds_)) {
+    const auto wins = [&] {
+      return static_cast<double>(nanoseconds) <
+             required_gain * static_cast<double>(best_nanoseconds_);
+    };
+    const bool first = timed_++ == 0;
+    // The machine may have been slower when the best was timed, so that gets a second turn.
+    if (!first && wins()) {
+      if (const Index again = time(best_); again >= 0) {
+        best_nanoseconds_ = std::min(best_nanoseconds_, again);
+      }
+    }
+    if (first || wins()) {
       best_ = candidate;
       best_nanoseconds_ = nanoseconds;
     }
