@@ -4,8 +4,8 @@
 
 #include <list>
 
-#include "support/variable.hpp"
 #include "support/oracle.hpp"
+#include "support/variable.hpp"
 #include "support/world.hpp"
 #include "weft/weft.hpp"
 
