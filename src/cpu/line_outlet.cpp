@@ -4,6 +4,15 @@
 
 namespace weft::detail::cpu {
 
+void post_stretches(const Stretch* first, const Stretch* end, Index legs, Lookahead& ahead) {
+  Index steps = 0;
+  for (const Stretch* stretch = first; stretch != end; ++stretch) {
+    steps += ceil_div(stretch->bytes, StretchBacklog::step_bytes);
+  }
+  ahead.stretches = {first, end};
+  ahead.chore_rate = rate_for(steps, legs);
+}
+
 LineOutlet::LineOutlet(Index count, Index element_bytes, Index lines, Index segments)
     : count_(count),
       element_bytes_(element_bytes),
@@ -19,18 +28,15 @@ void LineOutlet::post(const Bundle& bundle, Index first, Index lines, Index legs
   ahead.free_half ^= 1;
   auto* const list = reinterpret_cast<Stretch*>(work + 2 * buffer_bytes_);
   Stretch* end = list;
-  Index steps = 0;
   for (const Segment& segment : bundle.output.segments) {
     const Index bytes = segment.count * element_bytes_;
     const Index joined = bytes == pitch_ && bytes == segment.line_stride ? lines : 1;
     for (Index line = 0; line < lines; line += joined) {
       *end++ = {segment.data + (first + line) * segment.line_stride,
                 results + line * pitch_ + segment.first * element_bytes_, joined * bytes};
-      steps += ceil_div(joined * bytes, StretchBacklog::step_bytes);
     }
   }
-  ahead.stretches = {list, end};
-  ahead.chore_rate = rate_for(steps, legs);
+  post_stretches(list, end, legs, ahead);
 }
 
 }  // namespace weft::detail::cpu

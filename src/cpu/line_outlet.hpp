@@ -5,6 +5,9 @@
 
 namespace weft::detail::cpu {
 
+/// Makes these the backlog, to be written within the next `legs`. The one before must be drained.
+void post_stretches(const Stretch* first, const Stretch* end, Index legs, Lookahead& ahead);
+
 /// Streams the results of lines without gaps, from one of two buffers while the other is filled.
 class LineOutlet {
  public:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cpu/row_tables.hpp"
 #include "geometry/arithmetic.hpp"
 
 namespace weft::detail::cpu {
@@ -21,19 +22,16 @@ RowOutlet::RowOutlet(std::vector<std::int32_t> places, Index element_bytes, Inde
 RowOutlet::Course RowOutlet::start(const Bundle& bundle, std::byte* work, Lookahead& ahead) const {
   auto* rows = reinterpret_cast<Address*>(work + ahead.free_half * table_bytes_);
   ahead.free_half ^= 1;
-  for (const Segment segment : bundle.output.segments) {
-    for (Index j = 0; j < segment.count; ++j) {
-      rows[places_[segment.first + j]] = address_of(segment.data) + j * segment.element_stride;
-    }
-  }
+  enter_rows(rows, bundle.output, places_);
   return {rows, work + 2 * table_bytes_, bundle.lines};
 }
 
 void RowOutlet::accept(Course& course, Index end, Index overlap, Lookahead& ahead) const {
   if (++ahead.free_slot == ring_slots()) ahead.free_slot = 0;
+  ++course.filled;
   const Index rest = course.lines - end;
   // A last tile joins the one that it may overlap, which must not be written before it is read.
-  if (++course.filled < slots_ ? rest > 0 : rest > 0 && rest <= tile_lines_) return;
+  if (rest > 0 && (course.filled < slots_ || rest <= tile_lines_)) return;
   drain(ahead);
   RowBacklog& backlog = ahead.rows;
   backlog.next = course.rows;

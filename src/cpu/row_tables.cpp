@@ -24,6 +24,8 @@ std::vector<std::int32_t> list_rows(const std::vector<Link>& links, Index count,
   return rows;
 }
 
+}  // namespace
+
 void enter_rows(Address* table, const BundleSide& side, const std::vector<std::int32_t>& row_of) {
   for (const Segment segment : side.segments) {
     for (Index j = 0; j < segment.count; ++j) {
@@ -31,8 +33,6 @@ void enter_rows(Address* table, const BundleSide& side, const std::vector<std::i
     }
   }
 }
-
-}  // namespace
 
 RowTables::RowTables(const LineUse& use, const Recipe& recipe, const LaneProgram& program,
                      const Kernels& kernels)

@@ -7,6 +7,9 @@
 
 namespace weft::detail::cpu {
 
+/// Enters the address of element j of the first line as `table[row_of[j]]`.
+void enter_rows(Address* table, const BundleSide& side, const std::vector<std::int32_t>& row_of);
+
 /// Makes the tables of `Rows` through which the first and last level of an FFT work on memory.
 class RowTables {
  public:

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cpu/kernels.hpp"
-#include "geometry/arithmetic.hpp"
+#include "cpu/line_outlet.hpp"
 
 namespace weft::detail::cpu {
 
@@ -60,16 +60,11 @@ void StreamPass::run(const Block& block, const Box& part, const Worker& worker) 
   drain(worker.ahead);
   auto* const first = reinterpret_cast<Stretch*>(worker.work);
   Stretch* end = first;
-  Index steps = 0;
   for (const Piece& piece : output_.pieces) {
     Box box = piece.box;
     if (narrow(box, part)) end = list(block, piece, box, end);
   }
-  for (const Stretch* stretch = first; stretch != end; ++stretch) {
-    steps += ceil_div(stretch->bytes, StretchBacklog::step_bytes);
-  }
-  worker.ahead.stretches = {first, end};
-  worker.ahead.chore_rate = rate_for(steps, legs_);
+  post_stretches(first, end, legs_, worker.ahead);
 }
 
 }  // namespace weft::detail::cpu

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "device/gpus.hpp"
+#include "device/huge_pages.hpp"
 #include "device/ledger.hpp"
 #include "device/selection.hpp"
 #include "geometry/fail.hpp"
@@ -18,8 +19,7 @@ using detail::Gpus;
 using detail::Residence;
 
 // A strided sweep over small pages misses the TLB on every line.
-constexpr std::size_t huge_page = std::size_t{2} << 20;
-constexpr std::size_t large_bytes = 2 * huge_page;
+constexpr std::size_t large_bytes = 2 * detail::huge_page_bytes;
 
 [[noreturn]] void fail_on_host(std::size_t bytes) {
   detail::fail(ErrorCode::out_of_memory, "cannot allocate ", bytes, " bytes on the host");
@@ -27,16 +27,11 @@ constexpr std::size_t large_bytes = 2 * huge_page;
 
 /// Fresh pages, which are zero.
 std::shared_ptr<void> map_huge_pages(std::size_t bytes) {
-  const std::size_t reserved = bytes + huge_page;
-  if (reserved < bytes) fail_on_host(bytes);
-  void* range = mmap(nullptr, reserved, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (range == MAP_FAILED) fail_on_host(bytes);
-  void* data = range;
-  std::size_t room = reserved;
-  std::align(huge_page, bytes, data, room);
-  madvise(data, bytes, MADV_HUGEPAGE);
-  return detail::counted(data, bytes, Device::cpu,
-                         [range, reserved](void*) { munmap(range, reserved); });
+  auto memory = detail::map_on_huge_page(bytes, PROT_READ | PROT_WRITE, 0);
+  if (!memory) fail_on_host(bytes);
+  madvise(memory.get(), bytes, MADV_HUGEPAGE);
+  return detail::counted(memory.get(), bytes, Device::cpu,
+                         [memory](void*) mutable { memory.reset(); });
 }
 
 std::shared_ptr<void> allocate_on_host(std::size_t bytes) {

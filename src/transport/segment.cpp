@@ -12,31 +12,25 @@
 #include <random>
 #include <system_error>
 
+#include "device/huge_pages.hpp"
 #include "geometry/fail.hpp"
 
 namespace weft::detail {
 namespace {
 
-constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-
 [[noreturn]] void fail_system(const std::string& action, int number = errno) {
   fail(ErrorCode::unavailable, "cannot ", action, ": ", std::generic_category().message(number));
 }
 
-/// At an address where huge pages can back it.
 std::shared_ptr<std::byte> map_file(int file, std::size_t bytes) {
-  const std::size_t reserved = bytes + huge_page_bytes;
-  void* range =
-      mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (range == MAP_FAILED) fail_system(concat("reserve ", bytes, " bytes of addresses"));
-  const std::shared_ptr<void> owner(range, [reserved](void* start) { munmap(start, reserved); });
-  std::size_t room = reserved;
-  std::align(huge_page_bytes, bytes, range, room);
+  auto memory = map_on_huge_page(bytes, PROT_NONE, MAP_NORESERVE);
+  if (!memory) fail_system(concat("reserve ", bytes, " bytes of addresses"));
+  void* range = memory.get();
   if (mmap(range, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
     fail_system(concat("map ", bytes, " bytes of shared memory"));
   }
   madvise(range, bytes, MADV_HUGEPAGE);
-  return {owner, static_cast<std::byte*>(range)};
+  return memory;
 }
 
 std::string identity_of(const struct stat& status) {
