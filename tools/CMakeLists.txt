@@ -1,12 +1,17 @@
+# main.cpp, arguments.*, problem.*  read the command line
+# commands/                         one file for each of transform, bench, plan and devices
+# files/                            .npy files, and output that appears whole or not at all
+# known_results/                    inputs whose transforms have a closed form, for bench
+# process/                          the ranks, their launcher, their memory and the status line
 find_package(CLI11 2.1 REQUIRED)
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 # The tests link the parsers and the closed forms from here.
 add_library(weft_command_parts STATIC ${sources})
 target_compile_definitions(weft_command_parts PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-target_include_directories(weft_command_parts INTERFACE .)
+target_include_directories(weft_command_parts PUBLIC .)
 target_link_libraries(weft_command_parts PUBLIC weft::weft PRIVATE CLI11::CLI11 Threads::Threads)
 # Optimising CLI11 takes longer than compiling all the rest, and gains nothing.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <cstdio>
 
-#include "commands.hpp"
-#include "launcher.hpp"
+#include "commands/commands.hpp"
+#include "process/launcher.hpp"
 #include "refusal.hpp"
 
 namespace weft::command {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "npy_header.hpp"
+#include "files/npy_header.hpp"
 #include "problem.hpp"
 #include "support/fuzz.hpp"
 

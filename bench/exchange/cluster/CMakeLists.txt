@@ -1,4 +1,5 @@
-set(sources checks.cpp grids.cpp main.cpp transform.cpp ${PROJECT_SOURCE_DIR}/tools/closed_form.cpp)
+set(sources checks.cpp grids.cpp main.cpp transform.cpp
+  ${PROJECT_SOURCE_DIR}/tools/known_results/closed_form.cpp)
 if(MPI_CXX_LIB_NAMES STREQUAL simgrid)
   # SMPI loads a copy of this for each rank, which keeps the ranks' variables apart.
   add_library(sim_cluster MODULE ${sources} smpi_gaps.cpp smpi_waiting.cpp)

@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
-#include "closed_form.hpp"
 #include "jobs.hpp"
+#include "known_results/closed_form.hpp"
 
 namespace weft::bench {
 namespace {

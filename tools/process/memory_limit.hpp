@@ -1,7 +1,7 @@
 #pragma once
 
+#include "process/world.hpp"
 #include "weft/indices.hpp"
-#include "world.hpp"
 
 namespace weft::command {
 

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "closed_form.hpp"
+#include "known_results/closed_form.hpp"
+#include "process/world.hpp"
 #include "weft/layout.hpp"
-#include "world.hpp"
 
 namespace weft::command {
 

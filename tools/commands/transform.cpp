@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <optional>
 
-#include "commands.hpp"
-#include "memory_limit.hpp"
-#include "npy_values.hpp"
-#include "output_file.hpp"
+#include "commands/commands.hpp"
+#include "files/npy_values.hpp"
+#include "files/output_file.hpp"
 #include "problem.hpp"
+#include "process/memory_limit.hpp"
 #include "refusal.hpp"
 #include "weft/plan.hpp"
 

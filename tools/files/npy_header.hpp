@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "npy_type.hpp"
+#include "files/npy_type.hpp"
 #include "weft/layout.hpp"
 
 namespace weft::command {

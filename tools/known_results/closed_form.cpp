@@ -1,4 +1,4 @@
-#include "closed_form.hpp"
+#include "known_results/closed_form.hpp"
 
 #include <cmath>
 #include <numbers>

@@ -1,10 +1,10 @@
-#include "progress.hpp"
+#include "process/progress.hpp"
 
 #include <chrono>
 #include <cstdio>
 #include <string>
 
-#include "launcher.hpp"
+#include "process/launcher.hpp"
 
 namespace weft::command {
 

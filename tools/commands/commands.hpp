@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arguments.hpp"
-#include "world.hpp"
+#include "process/world.hpp"
 
 namespace weft::command {
 

@@ -1,4 +1,4 @@
-#include "separable.hpp"
+#include "known_results/separable.hpp"
 
 #include <cmath>
 #include <vector>

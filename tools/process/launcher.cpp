@@ -1,4 +1,4 @@
-#include "launcher.hpp"
+#include "process/launcher.hpp"
 
 #include <unistd.h>
 

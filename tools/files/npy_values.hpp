@@ -1,8 +1,8 @@
 #pragma once
 
-#include "file.hpp"
-#include "npy_header.hpp"
-#include "progress.hpp"
+#include "files/file.hpp"
+#include "files/npy_header.hpp"
+#include "process/progress.hpp"
 
 namespace weft::command {
 

@@ -1,6 +1,6 @@
 #include "weft/plan.hpp"
 
-#include "commands.hpp"
+#include "commands/commands.hpp"
 #include "problem.hpp"
 #include "refusal.hpp"
 

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "commands.hpp"
+#include "commands/commands.hpp"
 #include "refusal.hpp"
 #include "weft/device.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "arguments.hpp"
-#include "separable.hpp"
+#include "known_results/separable.hpp"
 #include "weft/plan_base.hpp"
 
 namespace weft::command {

@@ -1,4 +1,4 @@
-#include "bench_jobs.hpp"
+#include "commands/bench_jobs.hpp"
 
 #include <algorithm>
 

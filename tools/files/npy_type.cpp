@@ -1,4 +1,4 @@
-#include "npy_type.hpp"
+#include "files/npy_type.hpp"
 
 #include <algorithm>
 #include <array>

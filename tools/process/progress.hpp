@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "world.hpp"
+#include "process/world.hpp"
 
 namespace weft::command {
 

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <iomanip>
 
-#include "bench_jobs.hpp"
-#include "commands.hpp"
-#include "memory_limit.hpp"
+#include "commands/bench_jobs.hpp"
+#include "commands/commands.hpp"
 #include "problem.hpp"
-#include "progress.hpp"
+#include "process/memory_limit.hpp"
+#include "process/progress.hpp"
 #include "refusal.hpp"
 #include "weft/plan.hpp"
 

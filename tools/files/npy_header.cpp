@@ -1,4 +1,4 @@
-#include "npy_header.hpp"
+#include "files/npy_header.hpp"
 
 #include <algorithm>
 #include <charconv>

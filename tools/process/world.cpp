@@ -1,9 +1,9 @@
-#include "world.hpp"
+#include "process/world.hpp"
 
 #include <cstdio>
 #include <new>
 
-#include "launcher.hpp"
+#include "process/launcher.hpp"
 #include "refusal.hpp"
 
 namespace weft::command {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "file.hpp"
-#include "world.hpp"
+#include "files/file.hpp"
+#include "process/world.hpp"
 
 namespace weft::command {
 

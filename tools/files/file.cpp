@@ -1,4 +1,4 @@
-#include "file.hpp"
+#include "files/file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "npy_values.hpp"
+#include "files/npy_values.hpp"
 
 #include <algorithm>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "memory_limit.hpp"
+#include "process/memory_limit.hpp"
 
 #include <algorithm>
 #include <filesystem>
