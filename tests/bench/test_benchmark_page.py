@@ -44,22 +44,36 @@ def test_table_shows_losses_gaps_and_means(tmp_path: Path) -> None:
     }
 
 
-def test_targets_say_what_is_missed(tmp_path: Path) -> None:
+def test_summary_shows_the_mean_ratio_to_each_peer(tmp_path: Path) -> None:
+    pytest.importorskip("matplotlib")
+    gpu = {"256^3 real single": Row({"Weft": 4, "cuFFT": 3}, not_run={"VkFFT": "left out"})}
+    assert page(tmp_path, "summary", ranks=RANKS, gpu=gpu)[0].endswith("(plots/summary.svg)")
+    texts = [*ElementTree.parse(tmp_path / "plots/summary.svg").getroot().itertext()]
+    assert [text for text in texts if text.endswith(", box)")] == [
+        f"{FFTW} (MPI ranks, box)",
+        "dtFFT (MPI ranks, box)",
+        "cuFFT (GPU, box)",
+    ]
+    means = [text[:-1] for text in texts if text.endswith("\N{MULTIPLICATION SIGN}")]
+    assert means == ["2.00", "2.00", "0.75"]
+
+
+def test_ranks_meet_the_threaded_peers(tmp_path: Path) -> None:
     cores = {
-        "512^3 real double as threads": Row({"Weft": 100, "MKL": 150, "FFTW": 120}),
-        "512^3 real double as ranks": Row({"Weft": 160, FFTW: 500}),
+        "512^3 real double as threads": Row({"Weft": 100, "MKL": 150}),
+        "512^3 real double as ranks": Row({"Weft": 200, FFTW: 500}),
     }
+    assert page(tmp_path, "cores", cores=cores)[4:] == [
+        "| 512³ real double as ranks | 200 | — | 2.50 | **0.75** |",
+        "| 512³ real double as threads | 100 | — | — | 1.50 |",
+    ]
+
+
+def test_scaling_gives_the_factors_between_two_sizes(tmp_path: Path) -> None:
     times = {"Weft": 1.0, "copy": 1.0, "Weft x10": 12.0, "copy x10": 10.0}
-    scaling = {"64^3 complex double": Row(times, memory={"peak": [100, 1100]})}
-    lines = page(tmp_path, "targets", ranks=RANKS, cores=cores, scaling=scaling)
-    assert [line.split(" | ")[2:] for line in lines[2:]] == [
-        ["at least 3", "**2.00, missed** |"],
-        ["at least 2", "2.00 |"],
-        ["at most 4.5", "**5.00, missed** |"],
-        ["at least 1", "**0.75, missed** |"],
-        ["at least 1", "1.20 |"],
-        ["at most 13", "12.00 |"],
-        ["at most 10.5", "**11.00, missed** |"],
+    scaling = {"64^3 complex double": Row(times, memory={"peak": [2**20, 11 * 2**20]})}
+    assert page(tmp_path, "scaling", scaling=scaling)[4:] == [
+        "| 64³ complex double | 1.00 | 1.00 | 12.0 | 10.0 | 11.0 | — |"
     ]
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 from ..results import Machine
 from .markdown import in_order, table
 from .tables import TABLES, caption, notes
-from .targets import targets
 
-PLOTTED = ("ranks", "threads", "gpu")
+PLOTTED = {"ranks": "MPI ranks", "threads": "threads", "gpu": "GPU"}
 
 
 def _machines(machines: dict[str, Machine]) -> str:
@@ -22,6 +21,20 @@ def _machines(machines: dict[str, Machine]) -> str:
         for name, machine in machines.items()
     ]
     return table(["Machine", "Hardware", "Software"], rows)
+
+
+def _summary(machines: dict[str, Machine], folder: Path) -> str:
+    """The plot that the README shows too."""
+    from .plots import draw_summary
+
+    suites = {
+        f"{way}, {label}": machine.suites[name]
+        for name, way in PLOTTED.items()
+        for label, machine in machines.items()
+        if name in machine.suites
+    }
+    draw_summary(suites, folder / "plots/summary.svg")
+    return "![How many times faster Weft is than each peer](plots/summary.svg)"
 
 
 def _suite(name: str, machines: dict[str, Machine], folder: Path) -> str:
@@ -42,13 +55,15 @@ def _suite(name: str, machines: dict[str, Machine], folder: Path) -> str:
 
 def write_page(path: Path, machines: dict[str, Machine]) -> None:
     """A suite that no machine has run keeps its text."""
-    summaries = {"machines": _machines, "targets": targets}
 
     def block(found: re.Match[str]) -> str:
         name = found[1]
-        text = (
-            summaries[name](machines) if name in summaries else _suite(name, machines, path.parent)
-        )
+        if name == "machines":
+            text = _machines(machines)
+        elif name == "summary":
+            text = _summary(machines, path.parent)
+        else:
+            text = _suite(name, machines, path.parent)
         return f"<!-- {name} -->\n{text}\n<!-- end -->" if text else found[0]
 
     markers = re.compile(r"<!-- ([\w-]+) -->\n.*?<!-- end -->", re.DOTALL)

@@ -27,7 +27,7 @@ def _columns(suite: Suite, means: bool = True) -> str:
     return table(["Case", "Weft, ms", "Copies", *peers], rows)
 
 
-def with_threaded_peers(suite: Suite) -> Suite:
+def _with_threaded_peers(suite: Suite) -> Suite:
     """Gives each case that ran as ranks the peers of the same case as threads."""
 
     def joined(case: str, row: Row) -> Row:
@@ -49,21 +49,18 @@ def _pairs(suite: Suite) -> str:
     return table(["Case", "Weft, ms", "Against", "Ratio"], rows)
 
 
-def growth(row: Row) -> dict[str, float]:
+def _growth(row: Row) -> dict[str, float]:
     """The factors from the smaller size of a scaling case to the larger."""
     times = {name: row.ms[f"{name} x10"] / row.ms[name] for name in ("Weft", "copy")}
     return times | {name: large / small for name, (small, large) in row.memory.items() if small}
 
 
-def scaled(suite: Suite) -> Suite:
-    return {case: row for case, row in suite.items() if {"Weft", "Weft x10"} <= row.ms.keys()}
-
-
 def _scaling(suite: Suite) -> str:
     rows = [
         [pretty(case), number(row.ms["Weft"]), number(row.memory["peak"][0] / 2**20)]
-        + [number(growth(row).get(name)) for name in ("Weft", "copy", "peak", "workspace")]
-        for case, row in scaled(suite).items()
+        + [number(_growth(row).get(name)) for name in ("Weft", "copy", "peak", "workspace")]
+        for case, row in suite.items()
+        if {"Weft", "Weft x10"} <= row.ms.keys()
     ]
     factors = ["Time", "A copy's time", "Peak memory", "Workspace"]
     return table(["Smaller case", "ms", "Peak MiB", *factors], rows)
@@ -78,7 +75,7 @@ def _tuning(suite: Suite) -> str:
 TABLES: dict[str, Callable[[Suite], str]] = {
     "ranks": _columns,
     "threads": _columns,
-    "cores": lambda suite: _columns(with_threaded_peers(suite), means=False),
+    "cores": lambda suite: _columns(_with_threaded_peers(suite), means=False),
     "scaling": _scaling,
     "extras": _pairs,
     "tuning": _tuning,
