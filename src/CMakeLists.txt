@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 # What needs the CUDA headers lives in gpu/ or in a folder named cuda/.
 if(NOT CUDAToolkit_FOUND)
-  list(FILTER sources EXCLUDE REGEX "/src/(gpu|[a-z]+/cuda)/[^/]+$")
+  list(FILTER sources EXCLUDE REGEX "/src/(gpu/[a-z]+|[a-z]+/cuda)/[^/]+$")
 endif()
 
 # The tests link these objects directly, to reach what the shared library hides.

@@ -6,7 +6,7 @@
 #include "weft/memory.hpp"
 #include "weft/view.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// A view that owns its memory, which starts as zeros. It moves, and copies only on request.
 template <class T>
@@ -48,4 +48,4 @@ class Array : public View<T> {
   std::shared_ptr<void> memory_;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

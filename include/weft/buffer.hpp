@@ -8,7 +8,7 @@
 
 #include "weft/array.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// An argument of a call: an array, a view, a vector or span, a bare pointer, or a list of them.
 /// It owns nothing. The plan checks whatever the argument knows about itself.
@@ -64,4 +64,4 @@ struct Buffer {
   }
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -5,7 +5,7 @@
 #include "weft/element.hpp"
 #include "weft/export.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 enum class Direction { forward, backward };
 
@@ -14,6 +14,21 @@ enum class Kind { none, fft, rfft, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst
 
 /// `none` scales neither direction. The others are SciPy's.
 enum class Norm { none, backward, ortho, forward };
+
+enum class OutputLayout {
+  /// The cheapest: each split moves on to the next axis.
+  transposed,
+  /// The split and memory order of the input.
+  like_input,
+};
+
+/// Where the operations of a convolution act.
+enum class Domain {
+  /// Forward, operations, backward: filters and Poisson solves.
+  spectral,
+  /// Backward, operations, forward: nonlinear terms.
+  physical,
+};
 
 enum class Device { cpu, gpu };
 
@@ -54,4 +69,4 @@ WEFT_API const char* name_of(ElementType value);
 template <class Choice>
 WEFT_API Choice parse(std::string_view name);
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -6,15 +6,7 @@
 
 #include "weft/plan_base.hpp"
 
-namespace weft {
-
-/// Where the operations of a convolution act.
-enum class Domain {
-  /// Forward, operations, backward: filters and Poisson solves.
-  spectral,
-  /// Backward, operations, forward: nonlinear terms.
-  physical,
-};
+namespace weft::inline WEFT_ABI {
 
 /// A transform there and back whose middle is one stage, so that the far side never reaches
 /// memory. Both arrays have the layout of the near side of a `Plan` with the same options.
@@ -31,4 +23,4 @@ class WEFT_API Convolution : public PlanBase {
   const Layout& middle_layout() const;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

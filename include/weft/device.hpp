@@ -10,7 +10,7 @@
 
 #include "weft/choices.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// The number that stands for the host. GPUs count from 0, as in CUDA.
 inline constexpr int host_device = -1;
@@ -96,4 +96,4 @@ struct RankCapabilities {
 WEFT_API std::vector<RankCapabilities> capabilities(MPI_Comm comm,
                                                     const DeviceOptions& options = {});
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

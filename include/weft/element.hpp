@@ -7,7 +7,7 @@
 
 #include "weft/export.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// Transforms compute in the first four. The narrow ones are for `ops::convert`, and `opaque`
 /// is any other type, known by its size alone.
@@ -91,4 +91,4 @@ struct Element {
   friend bool operator==(const Element&, const Element&) = default;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -5,7 +5,7 @@
 
 #include "weft/export.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 enum class ErrorCode {
   invalid_argument = 1,
@@ -30,4 +30,4 @@ class WEFT_API Error : public std::runtime_error {
   ErrorCode code_;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -4,7 +4,7 @@
 
 #include "weft/plan_base.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// The ghost cells around each rank's box. All ranks give the same values.
 struct Ghosts {
@@ -55,4 +55,4 @@ class TypedHalo : public Halo {
   View<T> interior(const View<T>& array) const { return array.window(interior_layout().box); }
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

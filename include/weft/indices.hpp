@@ -9,7 +9,7 @@
 
 #include "weft/export.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 using Index = std::int64_t;
 
@@ -62,4 +62,4 @@ class WEFT_API Indices {
 /// "4x6x10" with the default separator.
 WEFT_API std::string to_string(const Indices& values, const char* separator = "x");
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

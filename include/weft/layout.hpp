@@ -5,7 +5,7 @@
 
 #include "weft/indices.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// The global indices from `lower` up to, but not including, `upper`. `Box{}` holds nothing.
 struct WEFT_API Box {
@@ -88,4 +88,4 @@ struct WEFT_API Layout {
 
 WEFT_API std::string to_string(const Layout& layout);
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

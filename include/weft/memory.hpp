@@ -5,7 +5,7 @@
 
 #include "weft/choices.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// Uninitialised memory on the host or the current GPU, aligned to 256 bytes, and null for a size
 /// of 0. After a fallback to the host, `Device::gpu` gives host memory.
@@ -24,4 +24,4 @@ WEFT_API void zero_bytes(void* data, std::size_t bytes, Stream stream = nullptr)
 /// Waits for the work on a stream. Without a GPU in use it does nothing.
 WEFT_API void synchronize(Stream stream = nullptr);
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

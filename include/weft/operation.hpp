@@ -10,7 +10,7 @@
 #include "weft/element.hpp"
 #include "weft/indices.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// Neighbouring elements along one axis, as a CPU callback gets them. Strides count elements.
 /// `input` and `output` may be the same memory. Callbacks run on several threads at once.
@@ -111,4 +111,4 @@ struct Operations {
   std::vector<Operation> store{};
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -10,7 +10,7 @@
 
 /// Makers for the operations that a plan applies on load, on store, or inside a convolution.
 /// Callables are copied into the plan and called, as constants, on several threads at once.
-namespace weft::ops {
+namespace weft::inline WEFT_ABI::ops {
 
 /// First on load: the array holds `From`, and each component has `offset` subtracted.
 template <class From>
@@ -215,4 +215,4 @@ inline Callback either(Callback cpu_form, Callback cuda_form) {
   return cpu_form;
 }
 
-}  // namespace weft::ops
+}  // namespace weft::inline WEFT_ABI::ops

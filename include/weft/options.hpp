@@ -9,7 +9,7 @@
 #include "weft/operation.hpp"
 #include "weft/workspace.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// How the choices that the caller left open are made.
 struct Tuning {
@@ -27,13 +27,6 @@ struct Tuning {
   int kernel_candidates = 4;
   /// Print each choice, and the time of each candidate, on standard error.
   bool log = false;
-};
-
-enum class OutputLayout {
-  /// The cheapest: each split moves on to the next axis.
-  transposed,
-  /// The split and memory order of the input.
-  like_input,
 };
 
 /// Options of a transform. "Input" is the physical side and "output" the spectral side, in both
@@ -115,4 +108,4 @@ struct Call {
   bool time_stages = false;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

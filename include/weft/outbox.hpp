@@ -13,7 +13,7 @@
 
 #include "weft/error.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// A vector, array, span or string of elements that can be sent as bytes.
 template <class Range>
@@ -161,4 +161,4 @@ Outbox Outbox::of_counts(Elements&& elements, const Counts& counts) {
   return outbox;
 }
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -8,7 +8,7 @@
 
 #include "weft/plan_base.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// A transform whose element type is chosen at run time. The typed plans below add arrays.
 class WEFT_API Plan : public PlanBase {
@@ -87,4 +87,4 @@ struct Machine {
 WEFT_API Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
                         const Options& options = {});
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

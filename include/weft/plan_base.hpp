@@ -7,11 +7,11 @@
 #include "weft/options.hpp"
 #include "weft/report.hpp"
 
-namespace weft {
-
-namespace detail {
+namespace weft::detail {
 class Job;
-}
+}  // namespace weft::detail
+
+namespace weft::inline WEFT_ABI {
 
 /// What transforms, convolutions, redistributions and halo exchanges have in common. Making and
 /// running a plan are collective; queries and destruction are not. One thread at a time uses it.
@@ -72,4 +72,4 @@ class WEFT_API PlanBase {
   std::unique_ptr<detail::Job> job_;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -7,7 +7,7 @@
 
 #include "weft/plan_base.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// Moves an array from one distribution to another, bit for bit.
 class WEFT_API Redistribution : public PlanBase {
@@ -77,4 +77,4 @@ void scatter(MPI_Comm comm, const View<Source>& whole, const View<T>& part) {
   copy_array(comm, whole, part);
 }
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -7,7 +7,7 @@
 #include "weft/choices.hpp"
 #include "weft/layout.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 /// One stage or exchange, as this rank runs it.
 struct StepReport {
@@ -62,4 +62,4 @@ struct WEFT_API Report {
   std::string json() const;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -9,11 +9,11 @@
 
 #include "weft/outbox.hpp"
 
-namespace weft {
+namespace weft::detail {
+class SparseExchange;
+}  // namespace weft::detail
 
-namespace detail {
-class Courier;
-}
+namespace weft::inline WEFT_ABI {
 
 /// How receivers learn that all their messages have come.
 enum class SparseAlgorithm {
@@ -91,9 +91,9 @@ class WEFT_API SparseAlltoall {
     }
   }
 
-  detail::Courier& courier() const;
+  detail::SparseExchange& exchanger() const;
 
-  std::unique_ptr<detail::Courier> courier_;
+  std::unique_ptr<detail::SparseExchange> exchanger_;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

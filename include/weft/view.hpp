@@ -10,9 +10,7 @@
 #include "weft/layout.hpp"
 #include "weft/memory.hpp"
 
-namespace weft {
-
-namespace detail {
+namespace weft::detail {
 
 /// Calls `function(leading..., i, j, ...)` with the indices of `point` from `axis` on.
 template <class Result, class Function, class... Leading>
@@ -29,7 +27,9 @@ Result call_at(Function& function, const Indices& point, int axis, Leading&&... 
               "the function must take " + std::to_string(point.size()) + " indices");
 }
 
-}  // namespace detail
+}  // namespace weft::detail
+
+namespace weft::inline WEFT_ABI {
 
 /// The caller's memory together with its layout. Indices are global.
 template <class T>
@@ -136,4 +136,4 @@ class View {
   Device device_ = Device::cpu;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -7,12 +7,12 @@
 
 #include "weft/choices.hpp"
 
-namespace weft {
-
-namespace detail {
+namespace weft::detail {
 class Arena;
 struct Access;
-}  // namespace detail
+}  // namespace weft::detail
+
+namespace weft::inline WEFT_ABI {
 
 /// The memory between a plan's stages. Copies refer to the same memory, so plans that never run
 /// at the same time can share it. Destruction is not collective.
@@ -38,4 +38,4 @@ class WEFT_API Workspace {
   std::shared_ptr<detail::Arena> arena_;
 };
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

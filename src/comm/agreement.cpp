@@ -5,9 +5,9 @@
 #include <cstring>
 #include <new>
 
+#include "base/fail.hpp"
 #include "comm/calls.hpp"
 #include "comm/channel.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::detail {
 namespace {

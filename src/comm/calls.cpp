@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "geometry/fail.hpp"
+#include "base/fail.hpp"
 
 namespace weft::detail {
 namespace {

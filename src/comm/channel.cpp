@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/environment.hpp"
 #include "comm/calls.hpp"
 #include "comm/context.hpp"
-#include "geometry/environment.hpp"
 
 namespace weft::detail {
 

@@ -3,9 +3,9 @@
 #include <array>
 #include <utility>
 
+#include "base/fail.hpp"
 #include "comm/calls.hpp"
 #include "comm/turn.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::detail {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
+#include "base/fail.hpp"
 #include "comm/handles.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::detail {
 namespace {

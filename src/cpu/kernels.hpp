@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "cpu/lookahead.hpp"
+#include "cpu/memory/lookahead.hpp"
 #include "weft/element.hpp"
 #include "weft/indices.hpp"
 

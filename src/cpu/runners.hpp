@@ -3,8 +3,8 @@
 #include <memory>
 #include <span>
 
-#include "cpu/line_method.hpp"
-#include "schedule/runner.hpp"
+#include "cpu/lines/line_method.hpp"
+#include "program/runner.hpp"
 
 namespace weft::detail::cpu {
 

@@ -2,14 +2,25 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/fail.hpp"
 #include "device/gpus.hpp"
 #include "device/host.hpp"
 #include "device/ledger.hpp"
 #include "device/selection.hpp"
-#include "geometry/fail.hpp"
 #include "weft/device.hpp"
 
-namespace weft {
+namespace weft::detail {
+
+MemoryInfo memory_of(const DeviceChoice& choice) {
+  if (choice.device == Device::cpu) return host_memory();
+  collect_retired();
+  const DeviceScope scope(choice);
+  return started_gpus()->memory();
+}
+
+}  // namespace weft::detail
+
+namespace weft::inline WEFT_ABI {
 namespace {
 
 detail::DeviceChoice current_choice() { return {device_type(), current_device(), {}}; }
@@ -17,13 +28,6 @@ detail::DeviceChoice current_choice() { return {device_type(), current_device(),
 std::string mebibytes(std::size_t bytes) { return detail::concat(bytes >> 20, " MiB"); }
 
 }  // namespace
-
-MemoryInfo detail::memory_of(const DeviceChoice& choice) {
-  if (choice.device == Device::cpu) return host_memory();
-  collect_retired();
-  const DeviceScope scope(choice);
-  return started_gpus()->memory();
-}
 
 MemoryInfo memory_info() { return detail::memory_of(current_choice()); }
 
@@ -54,4 +58,4 @@ std::string describe_device(std::string_view prefix) {
   return text;
 }
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -7,7 +7,7 @@
 
 #include "weft/device.hpp"
 
-namespace weft {
+namespace weft::detail {
 namespace {
 
 std::mutex ledger_mutex;
@@ -30,8 +30,8 @@ std::list<Retired>& retired_list() {
 
 }  // namespace
 
-std::shared_ptr<void> detail::counted(void* data, std::size_t bytes, Device device,
-                                      std::function<void(void*)> release) {
+std::shared_ptr<void> counted(void* data, std::size_t bytes, Device device,
+                              std::function<void(void*)> release) {
   Allocations& ledger = ledger_of(device);
   {
     const std::lock_guard lock(ledger_mutex);
@@ -46,7 +46,7 @@ std::shared_ptr<void> detail::counted(void* data, std::size_t bytes, Device devi
           }};
 }
 
-void detail::retire(std::shared_ptr<void> resources, std::function<bool()> unused) {
+void retire(std::shared_ptr<void> resources, std::function<bool()> unused) {
   {
     const std::lock_guard lock(ledger_mutex);
     retired_list().push_back({std::move(resources), std::move(unused)});
@@ -54,7 +54,7 @@ void detail::retire(std::shared_ptr<void> resources, std::function<bool()> unuse
   collect_retired();
 }
 
-void detail::collect_retired() {
+void collect_retired() {
   // Declared first, so that it frees after the lock is gone.
   std::list<Retired> doomed;
   const std::lock_guard lock(ledger_mutex);
@@ -65,10 +65,14 @@ void detail::collect_retired() {
   }
 }
 
+}  // namespace weft::detail
+
+namespace weft::inline WEFT_ABI {
+
 Allocations allocations(Device device) {
   if (device == Device::gpu) detail::collect_retired();
-  const std::lock_guard lock(ledger_mutex);
-  return ledger_of(device);
+  const std::lock_guard lock(detail::ledger_mutex);
+  return detail::ledger_of(device);
 }
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

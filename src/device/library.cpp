@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "geometry/environment.hpp"
+#include "base/environment.hpp"
 
 namespace weft::detail {
 namespace {

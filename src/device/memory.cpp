@@ -5,13 +5,13 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/fail.hpp"
 #include "device/gpus.hpp"
-#include "device/huge_pages.hpp"
+#include "device/host.hpp"
 #include "device/ledger.hpp"
 #include "device/selection.hpp"
-#include "geometry/fail.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 namespace {
 
 using detail::DeviceChoice;
@@ -112,4 +112,4 @@ void synchronize(Stream stream) {
   detail::started_gpus()->synchronize(stream);
 }
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

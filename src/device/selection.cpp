@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/environment.hpp"
 #include "device/gpus.hpp"
 #include "device/host.hpp"
-#include "geometry/environment.hpp"
 
 namespace weft::detail {
 namespace {
@@ -166,7 +166,7 @@ std::string hardware_name(const DeviceChoice& choice) {
 
 }  // namespace weft::detail
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 Device initialize_device(MPI_Comm comm, const DeviceOptions& options) {
   detail::Channel channel(comm);
@@ -212,4 +212,4 @@ void set_device(int number) {
 
 Device device_type() { return current_device() == host_device ? Device::cpu : Device::gpu; }
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "cpu/core_fft.hpp"
+#include "cpu/fft/core_fft.hpp"
 
 // Host libraries that supply the complex FFT inside Weft's stages. They are loaded on first use.
 

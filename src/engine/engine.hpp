@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "schedule/runner.hpp"
+#include "program/runner.hpp"
 
 namespace weft::detail {
 

@@ -1,10 +1,10 @@
 #include <cstring>
 #include <mutex>
 
-#include "cpu/line_fixup.hpp"
+#include "base/arithmetic.hpp"
+#include "cpu/lines/line_fixup.hpp"
 #include "device/library.hpp"
 #include "engine/cpu_libraries.hpp"
-#include "geometry/arithmetic.hpp"
 #include "weft/memory.hpp"
 
 namespace weft::detail {

@@ -1,8 +1,8 @@
 #include <cstdlib>
 
+#include "base/fail.hpp"
 #include "device/library.hpp"
 #include "engine/cpu_libraries.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::detail {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "weft/layout.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 
 Box Box::of_shape(const Indices& shape) { return {Indices::filled(shape.size(), 0), shape}; }
 
@@ -73,4 +73,4 @@ Box split_box(const Indices& shape, const Indices& grid, int rank) {
   return box;
 }
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
-namespace weft {
+namespace weft::inline WEFT_ABI {
 namespace {
 
 Indices row_major_order(int dimensions) {
@@ -80,4 +80,4 @@ std::string to_string(const Layout& layout) {
   return text;
 }
 
-}  // namespace weft
+}  // namespace weft::inline WEFT_ABI

@@ -1,6 +1,7 @@
 # Embeds the device code, which NVRTC compiles when a plan is made.
 if(CUDAToolkit_FOUND)
   file(GLOB kernel_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/kernels/*.cuh)
+  list(APPEND kernel_files ${CMAKE_CURRENT_LIST_DIR}/../program/twiddle.hpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_files})
   set(embedded "")
   foreach(kernel_file IN LISTS kernel_files)

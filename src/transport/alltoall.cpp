@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "base/fail.hpp"
 #include "comm/calls.hpp"
-#include "geometry/fail.hpp"
 #include "transport/mpi_messenger.hpp"
 
 namespace weft::detail {

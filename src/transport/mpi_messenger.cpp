@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/fail.hpp"
 #include "comm/calls.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::detail {
 namespace {

@@ -12,8 +12,8 @@
 #include <random>
 #include <system_error>
 
-#include "device/huge_pages.hpp"
-#include "geometry/fail.hpp"
+#include "base/fail.hpp"
+#include "device/host.hpp"
 
 namespace weft::detail {
 namespace {

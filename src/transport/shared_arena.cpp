@@ -4,7 +4,7 @@
 #include <atomic>
 #include <utility>
 
-#include "geometry/fail.hpp"
+#include "base/fail.hpp"
 #include "transport/host.hpp"
 #include "transport/segment.hpp"
 #include "weft/memory.hpp"

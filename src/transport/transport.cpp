@@ -23,7 +23,7 @@ std::span<const TransportEntry> transports() {
       {pipelined, Device::cpu, automatic, false, pipelined, true, no_obstacle, make_private_arena,
        make_pipelined_messengers},
       {datatype, Device::cpu, automatic, false, datatype, false, no_obstacle, make_private_arena,
-       make_datatype_messengers},
+       make_datatype_messengers, true},
 #ifdef WEFT_HAS_CUDA
       {ipc, Device::gpu, ipc, true, nccl, false, ipc_with_nccl_obstacle, make_ipc_arena,
        make_nccl_messengers},
@@ -38,7 +38,7 @@ std::span<const TransportEntry> transports() {
       {pipelined, Device::gpu, automatic, false, pipelined, true, no_obstacle, make_gpu_arena,
        make_gpu_p2p_messengers},
       {datatype, Device::gpu, automatic, false, datatype, false, no_obstacle, make_gpu_arena,
-       make_gpu_datatype_messengers},
+       make_gpu_datatype_messengers, true},
       {nccl_pipelined, Device::gpu, automatic, false, nccl_pipelined, true, nccl_obstacle,
        make_nccl_arena, make_nccl_messengers},
       {nvshmem, Device::gpu, nvshmem, true, nvshmem, false, mapped_nvshmem_obstacle,

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "comm/channel.hpp"
-#include "schedule/addresses.hpp"
-#include "schedule/program.hpp"
+#include "program/program.hpp"
+#include "program/runner.hpp"
 
 namespace weft::detail {
 
@@ -72,6 +72,8 @@ struct TransportEntry {
   std::vector<std::unique_ptr<Messenger>> (*make_messengers)(
       const std::shared_ptr<Channel>& channel, const std::shared_ptr<Arena>& arena,
       std::span<const Exchange> exchanges);
+  /// Its messages are lists of pieces, so stages need not pack them.
+  bool describes_pieces = false;
 };
 
 /// The transports of this build, each device's in order of preference.

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <set>
 
+#include "base/fail.hpp"
 #include "comm/helpers.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::test {
 namespace {

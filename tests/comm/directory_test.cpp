@@ -1,9 +1,9 @@
-#include "comm/directory.hpp"
+#include "comm/directory/directory.hpp"
 
 #include <gtest/gtest.h>
 
+#include "base/fail.hpp"
 #include "comm/helpers.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::test {
 namespace {

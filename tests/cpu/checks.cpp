@@ -5,8 +5,8 @@
 #include <numbers>
 #include <set>
 
+#include "base/fail.hpp"
 #include "cpu/rig.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::test {
 namespace {

@@ -32,7 +32,7 @@ struct Pipeline {
   }
 
   /// The caller's indices start at 100 along each axis.
-  void apply(Position position, std::vector<Operation> operations, const Box& result,
+  void apply(Position position, std::vector<detail::StageOperation> operations, const Box& result,
              Element element = ElementType::complex128) {
     const detail::Elementwise step{position, std::move(operations),
                                    Indices::filled(result.dimensions() - 1, 100), result.lower};

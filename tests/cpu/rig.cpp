@@ -8,9 +8,9 @@
 #include <numbers>
 #include <set>
 
+#include "base/arithmetic.hpp"
 #include "cpu/kernels.hpp"
-#include "cpu/reals.hpp"
-#include "geometry/factors.hpp"
+#include "cpu/memory/reals.hpp"
 #include "weft/memory.hpp"
 
 namespace weft::test {

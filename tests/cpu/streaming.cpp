@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "base/fail.hpp"
 #include "cpu/checks.hpp"
 #include "cpu/rig.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::test {
 namespace {

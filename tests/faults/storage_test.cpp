@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "gpu/cache.hpp"
+#include "gpu/launch/cache.hpp"
 #include "plan/helpers.hpp"
 #include "support/folder.hpp"
 #include "support/variable.hpp"

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "geometry/fail.hpp"
+#include "base/fail.hpp"
 #include "gpu/gpu_test.hpp"
 #include "plan/helpers.hpp"
 

@@ -6,11 +6,11 @@
 
 #include "cpu/rig.hpp"
 #include "device/cuda/nvrtc.hpp"
-#include "gpu/blueprints.hpp"
-#include "gpu/cache.hpp"
-#include "gpu/moves.hpp"
-#include "gpu/plane_method.hpp"
-#include "gpu/splits.hpp"
+#include "gpu/codegen/kernels.hpp"
+#include "gpu/launch/cache.hpp"
+#include "gpu/shapes/plane_shape.hpp"
+#include "gpu/stage/moves.hpp"
+#include "gpu/stage/splits.hpp"
 #include "support/variable.hpp"
 #include "support/world.hpp"
 
@@ -54,7 +54,8 @@ std::vector<Section> halves_of_planes(Index length) {
   return parts;
 }
 
-detail::Chain chain_of(const Section& section, Position position, std::vector<Operation> list) {
+detail::Chain chain_of(const Section& section, Position position,
+                       std::vector<detail::StageOperation> list) {
   const Box& box = section.source.box;
   return {{position, std::move(list), {0, 0}, box.lower}, box, section.source.pieces[0].strides};
 }
@@ -68,8 +69,7 @@ void compile(const detail::KernelSource& source, const detail::GpuProperties& gp
 }
 
 void compile_tile(const Section& section, const detail::GpuProperties& gpu) {
-  compile(detail::tile_blueprint(section, detail::choose_tile(section, gpu, 0).value()).source,
-          gpu);
+  compile(detail::tile_kernel(section, detail::choose_tile(section, gpu, 0).value()).source, gpu);
 }
 
 class Nvrtc : public testing::Test {
@@ -90,9 +90,8 @@ TEST_F(Nvrtc, CompilesEveryKind) {
 
 TEST_F(Nvrtc, CompilesTwoAxesPlaneByPlane) {
   const auto parts = halves_of_planes(96);
-  compile(
-      detail::plane_blueprint(detail::choose_planes(parts[0], parts[1], turing, 0).value()).source,
-      turing);
+  compile(detail::plane_kernel(detail::choose_planes(parts[0], parts[1], turing, 0).value()).source,
+          turing);
 }
 
 TEST_F(Nvrtc, CompilesAPlaneInACluster) {
@@ -100,7 +99,7 @@ TEST_F(Nvrtc, CompilesAPlaneInACluster) {
   EXPECT_FALSE(detail::choose_cluster(parts[0], parts[1], turing));
   const auto cluster = detail::choose_cluster(parts[0], parts[1], hopper).value();
   EXPECT_EQ(cluster.size, 16);
-  compile(detail::cluster_blueprint(cluster).source, hopper);
+  compile(detail::cluster_kernel(cluster).source, hopper);
 }
 
 TEST(PlaneMethods, AnUnknownOneIsNamed) {
@@ -113,9 +112,22 @@ TEST_F(Nvrtc, CompilesTheKernelsAroundALibrary) {
   const Section section = forward_section(ElementType::float64, Kind::dct2, 131, true);
   const detail::End lines =
       detail::Sequence().reserve(section.source.box, ElementType::complex128, {1, 2, 0});
-  compile(detail::enter_blueprint(section, lines).source, turing);
-  compile(detail::leave_blueprint(section, lines).source, hopper);
+  compile(detail::enter_kernel(section, lines).source, turing);
+  compile(detail::leave_kernel(section, lines).source, hopper);
   compile(detail::move_source(ElementType::complex64, 16, true), turing);
+}
+
+TEST_F(Nvrtc, CompilesTwiddlesInBothPrecisions) {
+  using enum ElementType;
+  const detail::Twiddle twiddle{.length = 8, .highest = 20, .slope = 1, .steepness = 1};
+  for (const auto& [from, to] : {std::pair(float32, complex64), std::pair(complex128, float64)}) {
+    Section section = forward_section(complex_type(from), Kind::fft, 4, true);
+    section.source.element = from;
+    section.destination.element = to;
+    (is_complex(to) ? section.before : section.after) = {chain_of(
+        section, Position::middle, {detail::MultiplyTwiddle{twiddle, {4096, 2}, from, to}})};
+    compile_tile(section, turing);
+  }
 }
 
 TEST_F(Nvrtc, CompilesCallbacksWhoseNamesClash) {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "base/fail.hpp"
 #include "cpu/checks.hpp"
 #include "device/cuda/driver.hpp"
-#include "geometry/fail.hpp"
 #include "gpu/gpu_test.hpp"
-#include "gpu/tile_shape.hpp"
+#include "gpu/shapes/tile_shape.hpp"
 #include "support/variable.hpp"
 
 // Two axes in one kernel.

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "base/fail.hpp"
 #include "cpu/checks.hpp"
-#include "geometry/fail.hpp"
 #include "gpu/gpu_test.hpp"
-#include "gpu/radices.hpp"
+#include "gpu/shapes/radices.hpp"
 
 namespace weft::test {
 namespace {

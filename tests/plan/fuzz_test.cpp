@@ -6,7 +6,7 @@
 #include <climits>
 
 #include "helpers.hpp"
-#include "plan/settings.hpp"
+#include "plan/run/settings.hpp"
 #include "support/folder.hpp"
 #include "support/variable.hpp"
 

@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "helpers.hpp"
-#include "plan/wisdom_file.hpp"
+#include "plan/tuning/wisdom_file.hpp"
 #include "support/folder.hpp"
 
 namespace weft::test {

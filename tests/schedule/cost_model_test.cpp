@@ -1,4 +1,4 @@
-#include "schedule/cost_model.hpp"
+#include "schedule/decomposition/cost_model.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,7 +10,7 @@ namespace {
 double estimate(const Indices& shape, const Indices& grid) {
   const detail::Problem problem = detail::make_problem(shape, ElementType::complex128, {}, {}, {});
   return detail::estimated_nanoseconds(
-      problem, detail::plan_itinerary(problem, {}, grid, static_cast<int>(grid.product())));
+      problem, detail::decompose(problem, {}, grid, static_cast<int>(grid.product())));
 }
 
 Indices automatic_grid(int ranks, const Indices& shape, ElementType type = ElementType::complex128,

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "schedule/transform_schedule.hpp"
+#include "schedule/assembly/transform.hpp"
 
 // A run shows memory that is reused too early only if the messages happen to be slow.
 
@@ -75,16 +75,14 @@ TEST(Pipelines, NothingTouchesAMessageUnderWay) {
   for (const auto& [shape, grid] : cases) {
     for (const auto& middle : middles) {
       const Problem problem = make_problem(shape, ElementType::float64, {}, middle, {});
-      Journey journey{plan_itinerary(problem, {}, grid, 8)};
-      journey.long_axis = find_long_axis(problem, journey.itinerary, 8);
-      journey.neighbours.resize(journey.itinerary.phases.size() - 1);
+      const Decomposition decomposition = decompose(problem, {}, grid, 8);
       for (const int chunks : {1, 2, 3, 8}) {
         for (const std::vector<int>& direct : {std::vector<int>{}, {4}}) {
-          const Route route{
+          const Platform platform{
               .rank = 5, .ranks = 8, .direct = direct, .chunks = chunks, .accepts = [](auto&&...) {
                 return false;
               }};
-          for (const Program& program : transform_programs(problem, journey, route)) {
+          for (const Program& program : transform_programs(problem, decomposition, platform)) {
             EXPECT_EQ(count_hazards(program, 5), 0)
                 << program.name << " of " << to_string(shape) << " on " << to_string(grid) << " in "
                 << chunks;

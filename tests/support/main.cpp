@@ -3,7 +3,7 @@
 
 #include <cstdio>
 
-#include "geometry/environment.hpp"
+#include "base/environment.hpp"
 #include "support/check.hpp"
 #include "support/world.hpp"
 #include "weft/device.hpp"

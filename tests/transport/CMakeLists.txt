@@ -9,3 +9,10 @@ foreach(ranks IN ITEMS 2,2 3,1,2)
     ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};MPIEXEC=${MPIEXEC_EXECUTABLE}"
     FAIL_REGULAR_EXPRESSION "Every test was skipped")
 endforeach()
+
+if(CUDAToolkit_FOUND)
+  weft_add_test(gpu_transports SOURCES cuda/choice_test.cpp cuda/results_test.cpp cuda/routes.cpp
+    cuda/streams_test.cpp RANKS 2 3 4 LABELS gpu)
+  # NVSHMEM jobs that share a GPU use one name for their shared memory.
+  set_property(TEST gpu_transports.2 gpu_transports.3 gpu_transports.4 PROPERTY RESOURCE_LOCK gpu)
+endif()

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <optional>
 
-#include "exchange/samples.hpp"
+#include "plan/exchange/samples.hpp"
 #include "support/check.hpp"
 #include "weft/plan.hpp"
 

@@ -2,13 +2,13 @@
 
 #include <thread>
 
-#include "cpu/team.hpp"
-#include "schedule/errand.hpp"
+#include "cpu/stage/team.hpp"
+#include "program/progress_hook.hpp"
 
 namespace weft::test {
 namespace {
 
-TEST(Errand, RunsBetweenTasksOnTheCallingThreadAlone) {
+TEST(ProgressHook, RunsBetweenTasksOnTheCallingThreadAlone) {
   for (const int threads : {1, 3}) {
     std::vector<std::thread::id> runners;
     const auto note = [&] { runners.push_back(std::this_thread::get_id()); };
@@ -18,7 +18,7 @@ TEST(Errand, RunsBetweenTasksOnTheCallingThreadAlone) {
       });
     };
     {
-      const detail::Errand errand(note);
+      const detail::ProgressHook hook(note);
       run_tasks();
     }
     run_tasks();

@@ -3,8 +3,8 @@
 #include <cstdio>
 
 #include "jobs.hpp"
-#include "schedule/cost_model.hpp"
-#include "schedule/grid.hpp"
+#include "schedule/decomposition/cost_model.hpp"
+#include "schedule/decomposition/grid.hpp"
 
 namespace weft::bench {
 
@@ -21,7 +21,7 @@ void compare_grids(const Indices& shape, const std::vector<Indices>& grids) {
     const Outcome outcome = transform_ramp(shape, {.grid = grid}, calls);
     if (world_rank() != 0) continue;
     const double estimate =
-        detail::estimated_nanoseconds(problem, detail::plan_itinerary(problem, {}, grid, ranks));
+        detail::estimated_nanoseconds(problem, detail::decompose(problem, {}, grid, ranks));
     std::printf("  %-8s %4d peers: estimated %7.3f ms, took %7.3f ms\n", to_string(grid).c_str(),
                 outcome.report.programs[0].peers, 1e-6 * estimate, outcome.milliseconds);
   }

@@ -2,9 +2,9 @@
 
 #include <cufftXt.h>
 
+#include "base/fail.hpp"
 #include "device/cuda/driver.hpp"
 #include "device/library.hpp"
-#include "geometry/fail.hpp"
 
 #define WEFT_CUFFT_FUNCTIONS(X) \
   X(cufftCreate)                \

@@ -4,8 +4,8 @@
 #include <map>
 #include <mutex>
 
+#include "base/fail.hpp"
 #include "device/library.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::detail {
 namespace {

@@ -6,9 +6,9 @@
 #include <atomic>
 #include <string_view>
 
+#include "base/fail.hpp"
 #include "device/cuda/driver.hpp"
 #include "device/library.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::detail {
 namespace {

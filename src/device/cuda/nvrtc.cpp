@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "base/environment.hpp"
 #include "device/library.hpp"
-#include "geometry/environment.hpp"
 
 #define WEFT_NVRTC(function, ...) check_nvrtc(WEFT_NVRTC_FUNCTION(function)(__VA_ARGS__), #function)
 

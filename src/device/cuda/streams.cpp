@@ -1,7 +1,7 @@
 #include "device/cuda/streams.hpp"
 
+#include "base/fail.hpp"
 #include "device/ledger.hpp"
-#include "geometry/fail.hpp"
 
 namespace weft::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "device/cuda/cufft.hpp"
-#include "gpu/section.hpp"
+#include "gpu/stage/section.hpp"
 
 namespace weft::detail {
 

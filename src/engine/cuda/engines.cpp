@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "base/arithmetic.hpp"
 #include "device/cuda/driver.hpp"
 #include "device/cuda/nvrtc.hpp"
 #include "device/gpus.hpp"
-#include "engine/cuda/assembly.hpp"
+#include "engine/cuda/cufft.hpp"
 #include "engine/cuda/cufft_layout.hpp"
-#include "engine/cuda/cufft_runners.hpp"
 #include "engine/cuda/vkfft.hpp"
-#include "geometry/factors.hpp"
-#include "gpu/plane_method.hpp"
+#include "gpu/shapes/plane_shape.hpp"
+#include "gpu/stage/assembly.hpp"
 
 namespace weft::detail {
 namespace {

@@ -1,7 +1,7 @@
 #include "engine/cuda/vkfft.hpp"
 
-#include "engine/cuda/assembly.hpp"
-#include "geometry/fail.hpp"
+#include "base/fail.hpp"
+#include "gpu/stage/assembly.hpp"
 
 #ifdef WEFT_HAS_VKFFT
 #include "engine/cuda/vkfft_bridge.hpp"

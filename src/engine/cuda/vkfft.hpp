@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "gpu/section.hpp"
-#include "gpu/sequence.hpp"
+#include "gpu/stage/section.hpp"
+#include "gpu/stage/sequence.hpp"
 
 namespace weft::detail {
 

@@ -2,130 +2,145 @@
 
 #include "fourier_kinds.cuh"
 
-// Cosine and sine transforms of `T::length` points. The maps are linear over the complex numbers,
-// so they serve real and complex data alike. With `T::sine`, types II to IV reverse one side and
-// alternate the signs of the other.
+// Cosine and sine kinds, as the sum that `KindReduction` describes. `T::From` and `T::To` are its
+// two sides. The maps are linear over the complex numbers, so they serve real and complex data.
 
 namespace weft::device {
-
-constexpr double root_two = 1.41421356237309504880;
-
-/// SciPy's weight of an end point.
-template <class T, class Value>
-__forceinline__ Value weighted(Value value, bool end, double weight) {
-  return T::orthogonal && end ? value * Real(weight) : value;
-}
 
 template <class Value>
 __forceinline__ Value negated_if(bool condition, Value value) {
   return condition ? -value : value;
 }
 
-/// Makhoul's order: the even points, then the odd ones backwards.
+/// A `ReducedSide` `S`, by coordinates: position 0 is coordinate `S::start`, plus `S::shift`
+/// quarters. Its second segment starts at position `S::split`.
+template <class S>
+struct Reduced {
+  static constexpr int shift = S::shift;
+
+  __forceinline__ static bool holds(Coordinate coordinate) {
+    return coordinate >= S::start && coordinate < S::start + S::count;
+  }
+
+  /// Where the FFT's point `slot` lies, if the side has it.
+  __forceinline__ static Coordinate of_slot(Coordinate slot, Coordinate period) {
+    return S::start < 0 && slot >= S::start + period ? slot - period : slot;
+  }
+
+  __forceinline__ static Coordinate index(Coordinate coordinate) {
+    const Coordinate position = coordinate - S::start;
+    return position < S::split ? S::first_index + position * S::first_step
+                               : S::second_index + (position - S::split) * S::second_step;
+  }
+
+  template <class Value>
+  __forceinline__ static Value weighted(Coordinate coordinate, Value value) {
+    const Coordinate position = coordinate - S::start;
+    const bool edge = position == S::first_edge || position == S::second_edge;
+    if (S::edge_weight != 1 && edge) value = value * Real(S::edge_weight);
+    return negated_if(S::negated > 0 && position < S::negated, value);
+  }
+
+  template <class In>
+  __forceinline__ static auto get(const In& in, Coordinate coordinate) {
+    return weighted(coordinate, in(index(coordinate)));
+  }
+
+  template <class In>
+  __forceinline__ static auto get_or_zero(const In& in, Coordinate coordinate) {
+    return holds(coordinate) ? get(in, coordinate) : decltype(in(0)){};
+  }
+
+  template <class Out, class Value>
+  __forceinline__ static void put(const Out& out, Coordinate coordinate, Value value) {
+    out(index(coordinate), weighted(coordinate, value));
+  }
+};
+
+/// From the sums with exp(-iθ) and exp(iθ) at one frequency: the result there, or at its mirror
+/// image about half the period.
 template <class T>
-__forceinline__ Coordinate makhoul(Coordinate m) {
-  return m < (T::length + 1) / 2 ? 2 * m : 2 * (T::length - m) - 1;
+__forceinline__ typename T::Out cosine_or_sine(Complex minus, Complex plus, bool mirrored) {
+  return as<typename T::Out>(T::sine != mirrored ? times_i(minus - plus) : minus + plus);
 }
 
+/// Whole output frequencies: the spectrum of the points, turned if those are shifted.
 template <class T>
-__forceinline__ Coordinate reversed_if_sine(Coordinate k) {
-  return T::sine ? T::length - 1 - k : k;
-}
-
-/// The spectrum of the even or odd extension.
-template <class T>
-struct TypeOne : Analysis<T> {
-  using Value = typename T::In;
-  static constexpr Coordinate half = T::period / 2;
+struct ToWholeModes : Analysis<T> {
+  using From = Reduced<typename T::From>;
+  using To = Reduced<typename T::To>;
 
   template <class In>
   __forceinline__ Complex enter(Coordinate m, const In& in) const {
-    return this->pack(m, [&](Coordinate p) {
-      const Coordinate j = p <= half ? p : T::period - p;
-      const bool end = j == 0 || j == half;
-      if (!T::sine) return weighted<T>(in(j), end, root_two);
-      return end ? Value{} : negated_if(p > half, in(j - 1));
+    return this->pack(m, [&](Coordinate slot) {
+      if (From::shift == 0) return From::get_or_zero(in, slot);
+      return From::get(in, From::of_slot(slot, T::period));
     });
   }
+
   template <class Out>
   __forceinline__ void leave(Coordinate item, Complex low, Complex high, const Out& out) const {
     this->unpack(item, low, high, [&](Coordinate k, Complex up, Complex down) {
-      const bool end = k == 0 || k == half;
-      if (!T::sine) {
-        out(k, weighted<T>(as<Value>((up + down) * Real(0.5)), end, 1 / root_two));
-      } else if (!end) {
-        out(k - 1, as<Value>(times_i(up - down) * Real(0.5)));
+      if constexpr (From::shift > 0) {
+        const Complex root = T::ShiftRoots::at(this->arguments, k);
+        up = root * up;
+        down = Traits<typename T::In>::complex ? conj(root) * down : conj(up);
+        if (2 * k != T::period && To::holds(T::period - k)) {
+          To::put(out, T::period - k, cosine_or_sine<T>(up, down, true));
+        }
       }
+      if (To::holds(k)) To::put(out, k, cosine_or_sine<T>(up, down, false));
     });
   }
 };
 
+/// The transpose of that. Frequency 0 stands for no mirror image, so it counts twice.
 template <class T>
-struct TypeTwo : Analysis<T> {
-  using Value = typename T::In;
-
-  template <class In>
-  __forceinline__ Complex enter(Coordinate m, const In& in) const {
-    return this->pack(m, [&](Coordinate p) {
-      const Coordinate j = makhoul<T>(p);
-      return negated_if(T::sine && j % 2 == 1, in(j));
-    });
-  }
-  template <class Out>
-  __forceinline__ void leave(Coordinate item, Complex low, Complex high, const Out& out) const {
-    this->unpack(item, low, high, [&](Coordinate k, Complex up, Complex down) {
-      const Complex root = T::ShiftRoots::at(this->arguments, k);
-      const Complex a = root * up;
-      const Complex b = Traits<Value>::complex ? conj(root) * down : conj(a);
-      out(reversed_if_sine<T>(k), weighted<T>(as<Value>(a + b), k == 0, 1 / root_two));
-      if (k == 0 || 2 * k == T::length) return;
-      out(reversed_if_sine<T>(T::length - k), as<Value>(times_i(a - b)));
-    });
-  }
-};
-
-template <class T>
-struct TypeThree : Synthesis<T> {
-  using Value = typename T::In;
+struct FromWholeModes : Synthesis<T> {
+  using From = Reduced<typename T::From>;
+  using To = Reduced<typename T::To>;
 
   template <class In>
   __forceinline__ Complex enter(Coordinate m, const In& in) const {
     return this->pack(m, [&](Coordinate k) {
-      const Value low = weighted<T>(in(reversed_if_sine<T>(k)), k == 0, root_two);
-      const Value high = k == 0 ? Value{} : in(reversed_if_sine<T>(T::length - k));
+      const auto low = From::get(in, T::sine ? T::period - k : k);
+      const auto high = From::get_or_zero(in, T::sine ? k : T::period - k);
       const Complex root = conj(T::ShiftRoots::at(this->arguments, k));
-      return root * low - times_i(root * high);
+      return root * (k == 0 ? low + low : low) - times_i(root * high);
     });
   }
+
   template <class Out>
   __forceinline__ void leave(Coordinate m, Complex z, const Out& out) const {
-    this->unpack(m, z, [&](Coordinate p, Value value) {
-      const Coordinate j = makhoul<T>(p);
-      out(j, negated_if(T::sine && j % 2 == 1, value));
+    this->unpack(m, z, [&](Coordinate slot, typename T::Out value) {
+      To::put(out, To::of_slot(slot, T::period), value);
     });
   }
 };
 
+/// Output frequencies k + 1/2, for which a point changes its sign with each period.
 template <class T>
-struct TypeFour {
-  using Value = typename T::In;
+struct ToHalfModes {
+  using From = Reduced<typename T::From>;
+  using To = Reduced<typename T::To>;
   static constexpr bool paired = true;
+
   const Arguments& arguments;
 
   template <class In>
   __forceinline__ Complex enter(Coordinate m, const In& in) const {
-    const Coordinate j = makhoul<T>(m);
-    return T::PackRoots::at(arguments, m) * negated_if(j % 2 == 1, in(reversed_if_sine<T>(j)));
+    const Coordinate coordinate = From::of_slot(m, T::period);
+    return T::PackRoots::at(arguments, m) * negated_if(coordinate != m, From::get(in, coordinate));
   }
-  __forceinline__ static Coordinate partner(Coordinate k) { return T::length - 1 - k; }
+
+  __forceinline__ static Coordinate partner(Coordinate k) { return T::period - 1 - k; }
+
   template <class Out>
   __forceinline__ void leave(Coordinate k, Complex low, Complex high, const Out& out) const {
-    const Coordinate mirror = partner(k);
     const Complex root = T::ShiftRoots::at(arguments, 2 * k + 1);
-    const Complex a = root * low, b = conj(root) * high;
-    out(k, negated_if(T::sine && k % 2 == 1, as<Value>(a + b)));
-    if (mirror == k) return;
-    out(mirror, negated_if(T::sine && mirror % 2 == 1, as<Value>(times_i(a - b))));
+    const Complex minus = root * low, plus = conj(root) * high;
+    To::put(out, k, cosine_or_sine<T>(minus, plus, false));
+    if (partner(k) != k) To::put(out, partner(k), cosine_or_sine<T>(minus, plus, true));
   }
 };
 

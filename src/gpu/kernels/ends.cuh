@@ -11,11 +11,8 @@
 
 namespace weft::device {
 
-/// exp(-2πi k / period) for 0 <= k < period. The angle is reduced exactly, to at most π/4.
-template <Index period>
-__forceinline__ Complex computed_root(Index k) {
-  const int quarters = (8 * k + period) / (2 * period);
-  const Real rest = Real(4 * k - quarters * period) / Real(2 * period);
+/// exp(-πi (`quarters` / 2 + `rest`)).
+__forceinline__ Complex turned_root(int quarters, Real rest) {
   Complex root;
   if constexpr (sizeof(Real) == 4) {
     sincospif(-rest, reinterpret_cast<float*>(&root.y), reinterpret_cast<float*>(&root.x));
@@ -24,6 +21,13 @@ __forceinline__ Complex computed_root(Index k) {
   }
   if (quarters & 1) root = -times_i(root);
   return quarters & 2 ? -root : root;
+}
+
+/// exp(-2πi k / period) for 0 <= k < period. The angle is reduced exactly, to at most π/4.
+template <Index period>
+__forceinline__ Complex computed_root(Index k) {
+  const int quarters = (8 * k + period) / (2 * period);
+  return turned_root(quarters, Real(4 * k - quarters * period) / Real(2 * period));
 }
 
 /// exp(-2πi k / period), from the table at a word unless that is -1.

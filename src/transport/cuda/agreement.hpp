@@ -4,7 +4,7 @@
 #include <numeric>
 #include <type_traits>
 
-#include "geometry/fail.hpp"
+#include "base/fail.hpp"
 #include "transport/cuda/transports.hpp"
 
 namespace weft::detail {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "base/environment.hpp"
 #include "comm/handles.hpp"
 #include "device/ledger.hpp"
-#include "geometry/environment.hpp"
 #include "transport/cuda/agreement.hpp"
 #include "transport/cuda/arena.hpp"
 #include "transport/cuda/nccl_library.hpp"

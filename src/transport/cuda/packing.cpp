@@ -2,8 +2,8 @@
 #include <array>
 #include <limits>
 
+#include "base/arithmetic.hpp"
 #include "engine/engine.hpp"
-#include "geometry/arithmetic.hpp"
 #include "transport/cuda/transports.hpp"
 #include "weft/memory.hpp"
 

@@ -1,8 +1,8 @@
 #include <dlfcn.h>
 
+#include "base/environment.hpp"
 #include "comm/calls.hpp"
 #include "device/cuda/streams.hpp"
-#include "geometry/environment.hpp"
 #include "transport/cuda/agreement.hpp"
 #include "transport/cuda/slices.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "base/fail.hpp"
 #include "device/cuda/streams.hpp"
-#include "geometry/fail.hpp"
 #include "transport/transport.hpp"
 
 namespace weft::detail {

@@ -4,8 +4,8 @@
 #include <map>
 #include <mutex>
 
+#include "base/arithmetic.hpp"
 #include "device/cuda/streams.hpp"
-#include "geometry/arithmetic.hpp"
 
 namespace weft::detail {
 namespace {

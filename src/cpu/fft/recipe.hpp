@@ -1,0 +1,94 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "program/stage.hpp"
+
+// Every kind of transform is one complex FFT, its core, with a little work before and after. A
+// recipe says so in a few ranges, whatever the length. It speaks of a work array of reals in
+// natural order, where complex number k is reals 2k and 2k + 1.
+
+namespace weft::detail::cpu {
+
+struct Progression {
+  Index first = 0;
+  Index step = 1;
+
+  Index operator[](Index term) const { return first + term * step; }
+};
+
+/// Pairs reals of a line, where a complex element counts as two, with reals of the work array.
+struct Link {
+  Index count = 0;
+  Progression line;
+  Progression work;
+};
+
+/// work[to[i]] = factor * work[from[i]]. The two are the same, or disjoint.
+struct CopyReals {
+  Index count = 0;
+  Progression from;
+  Progression to;
+  long double factor = 1;
+};
+
+/// Multiplies complex number `first + i` by `unit_root(angle[i], period)`, and may then conjugate
+/// it.
+struct Rotate {
+  Index first = 0;
+  Index count = 0;
+  Progression angle;
+  Index period = 1;
+  bool conjugate = false;
+};
+
+/// Between the spectrum of 2h reals and that of the same data as h complex numbers. With
+/// w = unit_root(k, 2h), d = (1 - iw) / 2 (conjugated for an inverse) and t = d (a - conj b), it
+/// turns numbers a = k and b = h - k into conj b + t and conj(a - t). Forward, it first copies
+/// number 0 to h. An inverse takes those two as real.
+struct Untangle {};
+
+/// d, from w.
+template <class T>
+std::complex<T> untangle_factor(std::complex<T> w, bool inverse) {
+  return {(1 + w.imag()) / 2, (inverse ? w.real() : -w.real()) / 2};
+}
+
+using Fixup = std::variant<CopyReals, Rotate, Untangle>;
+
+/// The elements of a line on one side of a transform.
+struct LineShape {
+  Index count = 0;
+  /// 1 or 2. Cosine and sine kinds see complex data as two real lines.
+  int components = 2;
+
+  Index reals() const { return count * components; }
+};
+
+struct Recipe {
+  LineShape input;
+  LineShape output;
+  /// The complex numbers in the work array. What `loads` leave out starts as zero.
+  Index size = 0;
+  std::vector<Link> loads;
+  std::vector<Fixup> before;
+  /// The length of the FFT, and whether its exponent is positive.
+  Index core = 0;
+  bool inverse = false;
+  std::vector<Fixup> after;
+  /// What they leave out is stored as zero.
+  std::vector<Link> stores;
+  double scale = 1;
+};
+
+Recipe make_recipe(const Transform& transform);
+
+/// Adds the FFT of `length` reals, or its inverse, and tells where those lie. Mode k is complex
+/// number k. For an odd length, the inverse needs a real mode 0.
+Progression add_real_fft(Recipe& recipe, Index length, bool inverse);
+
+/// The cosine and sine kinds, at their full length.
+Recipe trigonometric_recipe(const Transform& transform);
+
+}  // namespace weft::detail::cpu

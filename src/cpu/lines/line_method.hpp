@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "cpu/fft/core_fft.hpp"
+#include "program/stage.hpp"
+
+namespace weft::detail::cpu {
+
+/// Elements `first` to `first + count` of evenly spaced lines. Strides count bytes.
+struct Segment {
+  std::byte* data = nullptr;
+  Index first = 0;
+  Index count = 0;
+  Index element_stride = 0;
+  Index line_stride = 0;
+};
+
+/// Where the lines of a bundle are read or written.
+struct BundleSide {
+  /// They tile a line.
+  std::span<const Segment> segments;
+  /// In main memory, as opposed to a cache.
+  bool far = false;
+  /// Bytes from here to where the next bundle is likely to lie.
+  Index next = 0;
+
+  /// Whether the same element of neighbouring lines lies side by side.
+  bool side_by_side(Index element_bytes) const {
+    return std::ranges::all_of(segments,
+                               [&](auto& part) { return part.line_stride == element_bytes; });
+  }
+  bool gapless(Index element_bytes) const {
+    return std::ranges::all_of(segments,
+                               [&](auto& part) { return part.element_stride == element_bytes; });
+  }
+};
+
+/// Evenly spaced lines to transform. A line of the output overlaps no other line of the input.
+struct Bundle {
+  Index lines = 0;
+  BundleSide input;
+  BundleSide output;
+  /// Write past the caches. Whoever asks for it drains the backlog and issues the fence.
+  bool stream = false;
+  /// The index of each line along the transform's `twiddle_axis`.
+  Index twiddle_first = 0;
+  Index twiddle_step = 0;
+
+  bool in_place() const { return output.segments.front().data == input.segments.front().data; }
+};
+
+/// One way of doing one `Transform`. Threads share it.
+class LineMethod {
+ public:
+  virtual ~LineMethod() = default;
+
+  /// `work` is aligned to a cache line. `threads` is 1 unless the method is `threaded`.
+  /// Streamed results may be left in `work`, as the backlog of `ahead`.
+  virtual void run(const Bundle& bundle, std::byte* work, int threads, Lookahead& ahead) const = 0;
+  virtual Index work_bytes(int threads) const = 0;
+  /// Whether it can share a single line among threads.
+  virtual bool threaded() const { return false; }
+  /// Its passes over main memory.
+  virtual int sweeps() const { return 1; }
+  virtual std::string describe() const = 0;
+};
+
+/// What a method can expect of its bundles.
+struct LineUse {
+  Transform transform;
+  ElementType precision = ElementType::float64;
+  /// The lines in a typical bundle.
+  Index lines = 0;
+  /// Whether all lines have no gaps, and the most pieces that one lies in.
+  bool gapless_input = false;
+  bool gapless_output = false;
+  Index input_segments = 1;
+  Index output_segments = 1;
+  /// Whether the elements of an input line in main memory compete for the same cache sets.
+  bool crowded = false;
+  /// Whether bundles may ask for streaming.
+  bool streams = false;
+  int variant = 0;
+
+  bool contiguous() const { return gapless_input && gapless_output; }
+};
+
+using MethodMaker = std::unique_ptr<LineMethod> (*)(const LineUse& use);
+
+/// Takes one line after another, each without gaps, through an FFT from `make_core`.
+std::unique_ptr<LineMethod> make_whole_line_method(const LineUse& use, CoreMaker make_core);
+
+/// The best of Weft's own methods.
+std::unique_ptr<LineMethod> make_own_method(const LineUse& use);
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <functional>
+
+#include "program/stage.hpp"
+
+namespace weft::detail::cpu {
+
+/// The operation as a function over runs.
+std::function<void(const Run&)> twiddle_function(const MultiplyTwiddle& operation);
+
+}  // namespace weft::detail::cpu

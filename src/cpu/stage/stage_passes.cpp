@@ -1,0 +1,108 @@
+#include "cpu/stage/stage_passes.hpp"
+
+#include <algorithm>
+
+#include "cpu/memory/carver.hpp"
+#include "cpu/stage/stream_pass.hpp"
+#include "cpu/stage/transform_pass.hpp"
+
+namespace weft::detail::cpu {
+
+StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
+                         int variant, MethodMaker make_method)
+    : shapes_(shapes_of(variant)) {
+  const bool handed_over =
+      stage.sources.size() + stage.destinations.size() > 2 || tasks.threads > 1;
+  const bool far = tasks.bytes >= (handed_over ? shapes_.handed_bytes : shapes_.far_bytes);
+  const Step& last = stage.steps.back();
+  const Side target{last.box, last.element, stage.destinations, -1, far};
+  const Index results = target.box.count() * target.element_bytes();
+  // The next stage reads the workspace at once. Each of its pieces stands for a rank with as much.
+  const bool stays_cached = target.pieces.front().space == Space::workspace &&
+                            results <= shapes_.shared_cache_bytes / std::ssize(target.pieces);
+  may_stream_ = results >= shapes_.stream_bytes && !stays_cached;
+  const bool by_blocks = streams_by_blocks(chain, target, tasks);
+  Side input{stage.box, stage.element, stage.sources, -1, far};
+  for (ChainLink& link : chain) {
+    Side output = &link == &chain.back() && !by_blocks ? target : scratch_side(link, input, tasks);
+    Entry& entry = entries_.emplace_back(Entry{nullptr, input.box, link.whole});
+    if (auto* element = std::get_if<ElementLink>(&link.work)) {
+      if (element->work.sums) entry.whole.set(0);
+      entry.pass = std::make_unique<ElementPass>(std::move(element->work), element->array, input,
+                                                 output, entry.whole);
+    } else {
+      const LineUse use{.transform = std::get<Transform>(link.work),
+                        .precision = stage.precision,
+                        .streams = may_stream_ && output.buffer < 0,
+                        .variant = variant};
+      entry.pass =
+          std::make_unique<TransformPass>(use, input, output, tasks.block_extents, make_method);
+    }
+    input = std::move(output);
+  }
+  if (by_blocks) {
+    entries_.push_back(
+        {std::make_unique<StreamPass>(input, target, tasks.block_of(target.box), stage.precision),
+         input.box});
+  }
+  lay_out_scratch(tasks, by_blocks);
+}
+
+// Tiles across rows that end within a cache line would leave many such lines half written.
+bool StagePasses::streams_by_blocks(const std::vector<ChainLink>& chain, const Side& target,
+                                    const StageTasks& tasks) const {
+  const auto* transform = std::get_if<Transform>(&chain.back().work);
+  const Index fastest = tasks.order[0];
+  if (!may_stream_ || tasks.shared || chain.size() < 2 || transform == nullptr ||
+      transform->axis == fastest) {
+    return false;
+  }
+  const Indices block = tasks.block_of(target.box);
+  const auto has_rows = [&](const Piece& piece) {
+    return piece.strides[fastest] == 1 && piece.first_array < 0;
+  };
+  return block[fastest] * target.element_bytes() % cache_line != 0 &&
+         block.product() * target.element_bytes() <= plane_bytes / 2 &&
+         std::ranges::all_of(target.pieces, has_rows);
+}
+
+Side StagePasses::scratch_side(const ChainLink& link, const Side& input, const StageTasks& tasks) {
+  if (input.buffer >= 0 && link.box == input.box && link.element == input.element &&
+      !link.whole[0]) {
+    return input;
+  }
+  Side side{link.box, link.element, {Piece{.box = link.box}}, input.buffer == 0 ? 1 : 0};
+  const Index bytes = scratch_strides(tasks.block_of(link.box), tasks.order, side.element_bytes(),
+                                      side.pieces[0].strides);
+  buffer_bytes_[side.buffer] = std::max(buffer_bytes_[side.buffer], bytes);
+  side.far = bytes >= shapes_.far_bytes;
+  return side;
+}
+
+void StagePasses::lay_out_scratch(const StageTasks& tasks, bool by_blocks) {
+  Carver carver;
+  carver.take(buffer_bytes_[0]);
+  second_buffer_at_ = carver.take(buffer_bytes_[1]);
+  if (by_blocks) other_buffers_at_ = carver.take(carver.total());
+  scratch_bytes_ = carver.total();
+  for (Entry& entry : entries_) {
+    const Pass& pass = *entry.pass;
+    const Index alone = round_up(pass.work_bytes(1), cache_line);
+    const Index together = pass.threaded() ? pass.work_bytes(tasks.threads) : alone * tasks.threads;
+    // The backlog of the last pass waits in its work area while the others run.
+    const bool apart = &entry == &entries_.back() && may_stream_ && !tasks.shared;
+    entry.work_at = apart ? scratch_bytes_ : carver.total();
+    scratch_bytes_ = std::max(
+        scratch_bytes_, entry.work_at + round_up(tasks.shared ? together : alone, cache_line));
+  }
+}
+
+int StagePasses::sweeps() const {
+  // A block that fits no cache makes each pass a sweep.
+  const bool spills = std::max(buffer_bytes_[0], buffer_bytes_[1]) > 2 * plane_bytes;
+  int count = 1;
+  for (const Entry& entry : entries_) count += entry.pass->sweeps() - 1;
+  return count + (spills ? static_cast<int>(entries_.size()) - 1 : 0);
+}
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+
+#include "cpu/lines/line_method.hpp"
+#include "cpu/stage/stage_tasks.hpp"
+
+namespace weft::detail::cpu {
+
+/// The passes that each block of a stage goes through, and the scratch memory between them.
+class StagePasses {
+ public:
+  struct Entry {
+    std::unique_ptr<Pass> pass;
+    /// Of its input.
+    Box box;
+    AxisSet whole;
+    /// In the scratch.
+    Index work_at = 0;
+  };
+
+  StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
+              int variant, MethodMaker make_method);
+
+  const std::vector<Entry>& entries() const { return entries_; }
+  /// Whether the results are too large to be worth keeping in the caches.
+  bool may_stream() const { return may_stream_; }
+  /// For one thread, or for all if they share the passes.
+  Index scratch_bytes() const { return scratch_bytes_; }
+  std::array<std::byte*, 2> buffers(std::byte* scratch, Index task) const {
+    scratch += task % 2 * other_buffers_at_;
+    return {scratch, scratch + second_buffer_at_};
+  }
+  int sweeps() const;
+
+ private:
+  bool streams_by_blocks(const std::vector<ChainLink>& chain, const Side& target,
+                         const StageTasks& tasks) const;
+  Side scratch_side(const ChainLink& link, const Side& input, const StageTasks& tasks);
+  void lay_out_scratch(const StageTasks& tasks, bool by_blocks);
+
+  Shapes shapes_;
+  std::vector<Entry> entries_;
+  bool may_stream_;
+  std::array<Index, 2> buffer_bytes_{};
+  Index second_buffer_at_ = 0;
+  /// Tasks take turns with the buffers if a block waits there to be streamed.
+  Index other_buffers_at_ = 0;
+  Index scratch_bytes_ = 0;
+};
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "base/arithmetic.hpp"
+#include "cpu/kernels.hpp"
+#include "cpu/runners.hpp"
+#include "cpu/stage/stage_passes.hpp"
+#include "cpu/stage/team.hpp"
+#include "program/progress_hook.hpp"
+
+namespace weft::detail::cpu {
+namespace {
+
+class StageRunner final : public Runner {
+ public:
+  StageRunner(const Stage& stage, std::vector<ChainLink> chain, const RunnerSettings& settings,
+              MethodMaker make_method)
+      : sources_(stage.sources),
+        first_destination_(stage.destinations.front()),
+        tasks_(stage, chain, shapes_of(settings.variant), settings.threads),
+        passes_(stage, std::move(chain), tasks_, settings.variant, make_method) {}
+
+  void run(const Addresses& addresses) override {
+    const bool stream = passes_.may_stream() && !in_place(addresses);
+    // Traffic runs on from block to block, so a thread takes several in a row.
+    constexpr Index chunks_per_thread = 8;
+    const Index count = tasks_.cuts.count();
+    const Index chunk = std::max<Index>(count / (chunks_per_thread * workers()), 1);
+    for_each_task(workers(), ceil_div(count, chunk), [&](Index number, int thread) {
+      std::byte* scratch = addresses.scratch + thread * passes_.scratch_bytes();
+      Lookahead ahead;
+      for (Index task = number * chunk; task < std::min(count, (number + 1) * chunk); ++task) {
+        const Block block{addresses, tasks_.cuts.part(task), passes_.buffers(scratch, task), stream,
+                          tasks_.next_axis};
+        run_task(block, scratch, ahead);
+        ProgressHook::run_if_due();
+      }
+      drain(ahead);
+    });
+  }
+
+  std::size_t scratch_bytes() const override { return passes_.scratch_bytes() * workers(); }
+  int sweeps() const override { return passes_.sweeps(); }
+
+  std::string describe() const override {
+    std::string text;
+    for (const Entry& entry : passes_.entries()) {
+      text += (text.empty() ? "" : ", ") + entry.pass->describe();
+    }
+    if (passes_.entries().size() > 1) text += concat("; blocks of ", tasks_.block_extents);
+    return text + concat("; ", tasks_.threads, tasks_.threads == 1 ? " thread" : " threads");
+  }
+
+ private:
+  using Entry = StagePasses::Entry;
+
+  /// The threads that take tasks of their own.
+  int workers() const { return tasks_.shared ? 1 : tasks_.threads; }
+
+  /// Then the results are in the cache already, and streaming them would only evict them.
+  bool in_place(const Addresses& addresses) const {
+    const std::byte* first = addresses.locate(first_destination_);
+    return std::any_of(sources_.begin(), sources_.end(),
+                       [&](const Piece& piece) { return addresses.locate(piece) == first; });
+  }
+
+  void run_task(Block block, std::byte* scratch, Lookahead& ahead) const {
+    const Index end = block.box.upper[0];
+    do {
+      if (tasks_.batch_step > 0) {
+        block.box.upper[0] = std::min(end, block.box.lower[0] + tasks_.batch_step);
+      }
+      for (const Entry& entry : passes_.entries()) {
+        if (tasks_.shared) {
+          share_pass(entry, block, scratch + entry.work_at);
+        } else {
+          entry.pass->run(block, block.box, {scratch + entry.work_at, 1, ahead});
+        }
+      }
+      block.box.lower[0] = block.box.upper[0];
+    } while (block.box.lower[0] < end);
+  }
+
+  void share_pass(const Entry& entry, const Block& block, std::byte* work) const {
+    const Pass& pass = *entry.pass;
+    const auto run_part = [&](const Box& part, std::byte* own_work, int threads) {
+      Lookahead ahead;
+      pass.run(block, part, {own_work, threads, ahead});
+      drain(ahead);
+    };
+    const int threads = tasks_.threads;
+    if (pass.threaded()) return run_part(block.box, work, threads);
+    Box box = entry.box;
+    narrow(box, block.box);
+    const Cuts parts =
+        cut_box(box, entry.whole, tasks_.order, tasks_.order[0], box.count() / (2 * threads));
+    const Index stride = round_up(pass.work_bytes(1), cache_line);
+    for_each_task(threads, parts.count(), [&](Index part, int thread) {
+      Box bounds = parts.part(part);
+      narrow(bounds, block.box);
+      run_part(bounds, work + thread * stride, 1);
+    });
+  }
+
+  std::vector<Piece> sources_;
+  Piece first_destination_;
+  StageTasks tasks_;
+  StagePasses passes_;
+};
+
+}  // namespace
+
+bool accepts(std::span<const Transform> transforms, const Box& box, Element element, bool /*plain*/,
+             const RunnerSettings& /*settings*/) {
+  Indices extents = Indices::filled(box.dimensions(), 1);
+  // A block takes whole cache lines of the last axis, which is most likely the fastest.
+  const int last = box.dimensions() - 1;
+  extents[last] = std::min<Index>(box.extent(last), max_lanes);
+  AxisSet axes;
+  for (const Transform& transform : transforms) {
+    axes.set(transform.axis);
+    extents[transform.axis] = std::max(transform.samples, transform.modes);
+  }
+  // A third axis is better off in a stage of its own, unless all stays in one L2 cache.
+  const Index most_bytes = axes.count() > 2 ? 256 << 10 : plane_bytes;
+  return extents.product() <= most_bytes / static_cast<Index>(element.bytes);
+}
+
+std::unique_ptr<Runner> make_runner(const Stage& stage, const RunnerSettings& settings,
+                                    MethodMaker make_method) {
+  if (stage.steps.empty()) return make_move_runner(stage, settings);
+  return std::make_unique<StageRunner>(stage, make_chain(stage), settings, make_method);
+}
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "cpu/lines/line_method.hpp"
+#include "cpu/stage/pass.hpp"
+
+namespace weft::detail::cpu {
+
+/// Walks the lines of a block in bundles, and hands those to a `LineMethod`.
+class TransformPass final : public Pass {
+ public:
+  /// `block_extents` are those of the largest block. It fills in what `use` says of the lines.
+  TransformPass(LineUse use, Side input, Side output, const Indices& block_extents,
+                MethodMaker make_method);
+
+  void run(const Block& block, const Box& part, const Worker& worker) const override;
+  Index work_bytes(int threads) const override {
+    return segment_bytes_ + method_->work_bytes(threads);
+  }
+  bool threaded() const override { return method_->threaded(); }
+  int sweeps() const override { return method_->sweeps(); }
+  std::string describe() const override;
+
+ private:
+  /// One piece's share of the lines of a region.
+  struct Strand {
+    const Side* side;
+    const Piece* piece;
+    /// In bytes, with one more axis for the two parts of a complex element.
+    Indices strides;
+  };
+
+  struct Lines {
+    Box box;
+    /// Those of the input, then those of the output.
+    std::vector<Strand> strands;
+    std::size_t inputs;
+    /// The axes to loop over, fastest first.
+    Indices axes;
+    /// Each batch entry has an address of its own.
+    bool separate;
+  };
+
+  /// Nested loops over lines, innermost first. The first runs through a bundle.
+  struct Loops {
+    /// Each loop may stand for several axes, and has the strides of this one.
+    std::array<int, Indices::capacity> axes{};
+    std::array<Index, Indices::capacity> extents{};
+    int count = 0;
+  };
+
+  Lines make_lines(const Region& region) const;
+  Loops make_loops(const Lines& lines, const Box& box) const;
+  double bundle_cost(const Lines& lines, int axis, Index extent) const;
+  void run_box(const Block& block, const Lines& lines, const Box& box, const Worker& worker) const;
+
+  Transform transform_;
+  Side input_;
+  Side output_;
+  /// A cosine or sine transform of complex data is two real ones.
+  bool split_;
+  int lanes_;
+  std::vector<Lines> regions_;
+  Index segment_bytes_ = 0;
+  std::unique_ptr<LineMethod> method_;
+};
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,87 @@
+#include "gpu/launch/kernel_runner.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace weft::detail {
+namespace {
+
+constexpr int pointers_per_fill = 480;
+
+KernelSource fill_source() {
+  KernelBuilder builder(ElementType::float32);
+  builder.spec().words.resize(pointers_per_fill + 2);
+  builder.spec().launch.threads = pointers_per_fill;
+  return builder.finish("move_kernel.cuh", "fill_table(arguments)", {1}).source;
+}
+
+class KernelRunner : public Runner {
+ public:
+  explicit KernelRunner(KernelSpec spec)
+      : spec_(std::move(spec)), kernel_(Kernel::of(spec_.source)), tables_(upload(spec_.tables)) {
+    for (const int word : spec_.table_words) spec_.words[word] += word_of(tables_.get());
+    words_ = spec_.words;
+    if (std::ranges::any_of(spec_.bindings, &Binding::indirect)) {
+      fill_ = Kernel::of(fill_source());
+    }
+  }
+
+  void run(const Addresses& addresses) override {
+    for (const Binding& binding : spec_.bindings) bind(binding, addresses);
+    for (const int word : spec_.user_data_words) {
+      const bool replaced = addresses.user_data != nullptr;
+      words_[word] = replaced ? word_of(addresses.user_data) : spec_.words[word];
+    }
+    kernel_->launch(spec_.launch, words_, addresses.stream);
+  }
+
+  std::size_t scratch_bytes() const override { return 0; }
+
+  std::string describe() const override {
+    return spec_.description + (kernel_->cached() ? "" : " (not in the disk cache)");
+  }
+
+ private:
+  /// A long list of pointers travels in the arguments of small kernels, which keeps it in stream
+  /// order and lets a graph capture it.
+  void bind(const Binding& binding, const Addresses& addresses) {
+    std::array<Index, pointers_per_fill + 2> fill;
+    Index& waiting = fill[1];
+    fill[0] = words_[binding.first_word];
+    waiting = 0;
+    const auto flush = [&] {
+      fill_->launch({1, pointers_per_fill}, fill, addresses.stream);
+      fill[0] += waiting * static_cast<Index>(sizeof(Index));
+      waiting = 0;
+    };
+    int word = binding.first_word;
+    Index bits = 0;
+    for (const Piece& piece : binding.end.pieces) {
+      const Index end = binding.separate ? piece.box.upper[0] : piece.box.lower[0] + 1;
+      for (Index batch = piece.box.lower[0]; batch < end; ++batch) {
+        const Index pointer =
+            word_of(locate_piece(addresses, piece, batch, binding.end.element.bytes));
+        bits |= pointer;
+        (binding.indirect ? fill[2 + waiting++] : words_[word++]) = pointer;
+        if (waiting == pointers_per_fill) flush();
+      }
+    }
+    if (waiting > 0) flush();
+    if (binding.aligned_word >= 0)
+      words_[binding.aligned_word] = bits % binding.alignment == 0 ? 1 : 0;
+  }
+
+  KernelSpec spec_;
+  std::shared_ptr<const Kernel> kernel_;
+  std::shared_ptr<const Kernel> fill_;
+  std::shared_ptr<void> tables_;
+  std::vector<Index> words_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_kernel_runner(KernelSpec spec) {
+  return std::make_unique<KernelRunner>(std::move(spec));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,50 @@
+#include <algorithm>
+#include <numeric>
+
+#include "base/environment.hpp"
+#include "plan/report/outline.hpp"
+#include "schedule/assembly/transform.hpp"
+#include "schedule/decomposition/grid.hpp"
+#include "schedule/problem/description.hpp"
+#include "weft/plan.hpp"
+
+namespace weft::inline WEFT_ABI {
+
+Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
+               const Options& options) {
+  using namespace detail;
+  const int ranks = machine.ranks;
+  if (ranks < 1 || machine.ranks_per_node < 0 || machine.rank < 0 || machine.rank >= ranks) {
+    refuse("there is no rank ", machine.rank, " among ", ranks, " ranks with ",
+           machine.ranks_per_node, " on a node");
+  }
+  if (options.input.box || options.output.box) refuse("a dry run takes only built-in layouts");
+  const Settings settings = settings_of(options);
+  const Problem problem = make_problem(shape, type, problem_options(options), {}, {});
+  const Device device = environment_choice<Device>("WEFT_DEVICE").value_or(options.device);
+  const Choices choices =
+      with_transport({.grid = candidate_grids(problem, {}, ranks).front(),
+                      .engine = allowed_engines(settings, device).front(),
+                      .engine_named = settings.engine != Engine::automatic},
+                     *allowed_transports(settings, device, nullptr, ranks).front(), settings);
+  const Decomposition decomposition = decompose(problem, {}, choices.grid, ranks);
+
+  const int per_node = machine.ranks_per_node > 0 ? machine.ranks_per_node : ranks;
+  const int first = machine.rank - machine.rank % per_node;
+  std::vector<int> node(std::min(per_node, ranks - first));
+  std::iota(node.begin(), node.end(), first);
+  const int threads = std::max(settings.threads, 1);
+  const Platform platform = make_platform(machine.rank, ranks, node, choices, threads);
+
+  const std::vector<Program> programs = transform_programs(problem, decomposition, platform);
+  Report report = summary(programs, choices, per_node >= ranks);
+  for (const Program& program : programs) report.programs.push_back(outline(program));
+  report.problem = describe(problem);
+  report.rank = machine.rank;
+  report.ranks = ranks;
+  report.threads = threads;
+  report.notes = decomposition_notes(problem, decomposition, ranks);
+  return report;
+}
+
+}  // namespace weft::inline WEFT_ABI

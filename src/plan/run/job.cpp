@@ -1,0 +1,177 @@
+#include "plan/run/job.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "base/fail.hpp"
+#include "plan/report/outline.hpp"
+#include "plan/run/threads.hpp"
+#include "plan/tuning/tuner.hpp"
+
+namespace weft::detail {
+
+Job::Job(std::shared_ptr<Channel> channel, Settings settings, std::unique_ptr<Scheduler> scheduler)
+    : resources_{std::move(channel)},
+      settings_(std::move(settings)),
+      scheduler_(std::move(scheduler)) {}
+
+void Job::plan() {
+  Channel& channel = *resources_.channel;
+  const Tuning& tuning = settings_.tuning;
+  const Workspace given = std::exchange(settings_.workspace, {});
+  check_agreement(
+      channel, concat(scheduler_->describe(), "; ", describe(settings_), "; effort: ",
+                      tuning.effort, "; tuning runs: ", tuning.warmup_runs, "+", tuning.timed_runs,
+                      "; saved tuning: ", tuning.wisdom.empty() ? "no" : "yes", "; workspace: ",
+                      given                       ? "given"
+                      : settings_.defer_workspace ? "deferred"
+                                                  : "own"));
+  resources_.device = choose_device(channel, settings_.device, settings_.require_device);
+  if (resources_.device.fallback)
+    notes_.push_back("running on the host: " + *resources_.device.fallback);
+  const DeviceScope scope(resources_.device);
+  const int threads = default_threads(channel);
+  resources_.threads = settings_.threads > 0 ? settings_.threads : threads;
+  if (given) check_workspace(given);
+  scheduler_->prepare(channel, {});
+
+  Choices choices{.grid = scheduler_->grid(),
+                  .engine_named = settings_.engine != Engine::automatic};
+  choices.engine = first_available(allowed_engines(settings_, resources_.device.device), notes_,
+                                   [&](const EngineEntry& engine) {
+                                     require(channel, engine);
+                                     return &engine;
+                                   });
+  const std::shared_ptr<Arena>& arena = Access::arena(given);
+  if (tuning.effort != Effort::estimate || !tuning.wisdom.empty()) {
+    choices = tune(resources_, settings_, *scheduler_, choices, arena.get(), notes_);
+    if (choices.grid != scheduler_->grid()) scheduler_->prepare(channel, choices.grid);
+  }
+  make_executor(choices, arena, !settings_.defer_workspace);
+  input_ = executor_->programs().front().source;
+  output_ = executor_->programs().front().target;
+  if (tuning.log && channel.rank() == 0) std::fputs(report().text().c_str(), stderr);
+}
+
+void Job::make_executor(const Choices& choices, const std::shared_ptr<Arena>& arena,
+                        bool allocate) {
+  Channel& channel = *resources_.channel;
+  auto entries =
+      allowed_transports(settings_, resources_.device.device, arena.get(), channel.size());
+  const auto chosen = std::find(entries.begin(), entries.end(), choices.transport);
+  if (chosen != entries.end()) std::rotate(entries.begin(), chosen, chosen + 1);
+  std::vector<std::string> notes;
+  if (arena && arena->sharing() == Transport::automatic && channel.size() > 1) {
+    notes.emplace_back("other ranks cannot map the given workspace, so data travels as messages");
+  }
+  executor_ = first_available(entries, notes, [&](const TransportEntry& entry) {
+    if (channel.size() > 1 || settings_.transport != Transport::automatic) require(channel, entry);
+    const bool kept = &entry == choices.transport;
+    auto executor = std::make_unique<Executor>(
+        resources_, *scheduler_, kept ? choices : with_transport(choices, entry, settings_), arena,
+        allocate);
+    channel.collectively([&] { arguments_.reserve(executor->programs()); });
+    return executor;
+  });
+  transport_notes_ = std::move(notes);
+}
+
+void Job::check_workspace(const Workspace& workspace) {
+  Channel& channel = *resources_.channel;
+  const Arena* arena = Access::arena(workspace).get();
+  channel.collectively([&] {
+    if (under_way_) refuse("the workspace cannot change between start and finish");
+    if (arena == nullptr) refuse("the workspace is empty");
+    if (arena->bytes() > 0 && !reachable(arena->data(), resources_.device)) {
+      refuse("the workspace is not memory that the ", resources_.device.device, " can use");
+    }
+    if (arena->channel() != nullptr && !arena->channel()->congruent(channel)) {
+      refuse("the workspace was made on another group of ranks than the plan");
+    }
+  });
+  check_agreement(channel, concat("workspace sharing: ", arena->sharing()));
+}
+
+void Job::set_workspace(const Workspace& workspace) {
+  resources_.channel->guard([&] {
+    const DeviceScope scope(resources_.device);
+    check_workspace(workspace);
+    make_executor(Choices(executor_->choices()), Access::arena(workspace), false);
+  });
+}
+
+std::size_t Job::buffer_workspace_bytes() const {
+  const Channel& channel = *resources_.channel;
+  Choices choices = executor_->choices();
+  if (choices.transport->sharing != Transport::automatic) choices.pipeline_depth = 1;
+  const DeviceScope scope(resources_.device);
+  const Platform platform =
+      make_platform(channel.rank(), channel.size(), {}, choices, resources_.threads);
+  const std::size_t bytes = workspace_bytes(scheduler_->build(platform));
+  return bytes == 0 ? 0 : bytes + workspace_alignment - 1;
+}
+
+void Job::agree_on_call(int program, const Buffer& source, const Buffer& target, Stream stream) {
+  Channel& channel = *resources_.channel;
+  const std::exception_ptr error = exception_of([&] {
+    if (under_way_) refuse("the previous call was started and has not been finished");
+    if (!executor_->arena()) refuse("the workspace was deferred; call set_workspace first");
+    if (channel.size() > 1 && records_graph(stream, resources_.device)) {
+      refuse("only a plan of one rank can be captured in a CUDA graph");
+    }
+    arguments_.bind(executor_->programs(), program, source, target, settings_.in_place,
+                    resources_.device);
+  });
+  // This is also the barrier after which no peer still reads the previous call's workspace.
+  std::array<Index, 3> votes{error ? 1 : 0, program, -program};
+  channel.maximum(votes);
+  if (votes[0] != 0) channel.agree(error);
+  if (votes[1] != -votes[2]) {
+    refuse("the ranks disagree: some call ", executor_->programs()[-votes[2]].name, " and some ",
+           executor_->programs()[votes[1]].name);
+  }
+}
+
+void Job::start(int program, const Buffer& source, const Buffer& target, const Call& call) {
+  const Turn turn(resources_.channel->size());
+  const DeviceScope scope(resources_.device);
+  Stream stream = call.stream.value_or(settings_.stream);
+  agree_on_call(program, source, target, stream);
+  Addresses addresses = arguments_.addresses();
+  addresses.stream = stream;
+  addresses.user_data = call.user_data;
+  executor_->start(program, addresses, call.time_stages);
+  under_way_ = true;
+}
+
+void Job::finish() {
+  if (!under_way_) refuse("finish was called without a start");
+  const Turn turn(resources_.channel->size());
+  under_way_ = false;
+  const DeviceScope scope(resources_.device);
+  executor_->finish();
+}
+
+void Job::execute(int program, const Buffer& source, const Buffer& target, const Call& call) {
+  const Turn turn(resources_.channel->size());
+  start(program, source, target, call);
+  finish();
+}
+
+Report Job::report() const {
+  const Channel& channel = *resources_.channel;
+  Report report = summary(executor_->programs(), executor_->choices(), channel.single_node());
+  report.problem = scheduler_->describe();
+  report.rank = channel.rank();
+  report.ranks = channel.size();
+  report.threads = resources_.threads;
+  report.scratch_bytes = executor_->scratch_bytes();
+  report.programs = executor_->outlines();
+  for (const auto& notes : {notes_, transport_notes_, scheduler_->notes()}) {
+    report.notes.insert(report.notes.end(), notes.begin(), notes.end());
+  }
+  return report;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/run/arguments.hpp"
+#include "plan/run/executor.hpp"
+#include "weft/plan_base.hpp"
+
+namespace weft::detail {
+
+/// What stands behind every public plan: it chooses how a scheduler runs, and checks each call.
+class Job {
+ public:
+  /// Collective. `make_scheduler(channel)` must not communicate, and may throw on some ranks.
+  template <class AnyOptions, class MakeScheduler>
+  static std::unique_ptr<Job> make(MPI_Comm comm, const AnyOptions& options,
+                                   MakeScheduler&& make_scheduler) {
+    std::unique_ptr<Job> job;
+    Channel::open(comm, [&](const std::shared_ptr<Channel>& channel) {
+      Settings settings = settings_of(options);
+      job = std::make_unique<Job>(channel, std::move(settings),
+                                  make_scheduler(static_cast<const Channel&>(*channel)));
+      job->plan();
+    });
+    return job;
+  }
+
+  Job(std::shared_ptr<Channel> channel, Settings settings, std::unique_ptr<Scheduler> scheduler);
+
+  /// Collective. An in-place plan takes the same buffer twice.
+  void execute(int program, const Buffer& source, const Buffer& target, const Call& call);
+  void start(int program, const Buffer& source, const Buffer& target, const Call& call);
+  void finish();
+
+  void set_workspace(const Workspace& workspace);
+  std::size_t buffer_workspace_bytes() const;
+  Report report() const;
+
+  /// They stay where they are for the life of the job, since callers keep references.
+  const Side& input() const { return input_; }
+  const Side& output() const { return output_; }
+  const Scheduler& scheduler() const { return *scheduler_; }
+  const Settings& settings() const { return settings_; }
+  const Resources& resources() const { return resources_; }
+  const Executor& executor() const { return *executor_; }
+
+ private:
+  void plan();
+  /// With the first transport that works, starting from the one in `choices`.
+  void make_executor(const Choices& choices, const std::shared_ptr<Arena>& arena, bool allocate);
+  void check_workspace(const Workspace& workspace);
+  void agree_on_call(int program, const Buffer& source, const Buffer& target, Stream stream);
+
+  Resources resources_;
+  Settings settings_;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::unique_ptr<Executor> executor_;
+  Side input_;
+  Side output_;
+  std::vector<std::string> notes_;
+  std::vector<std::string> transport_notes_;
+  Arguments arguments_;
+  bool under_way_ = false;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/side.hpp"
+#include "program/stage.hpp"
+
+namespace weft::detail {
+
+/// All that one exchange sends to, or receives from, one other rank. It is never empty.
+struct Message {
+  int peer = 0;
+  /// A range of this rank's workspace, of any length. Both are multiples of 64.
+  Index offset = 0;
+  Index bytes = 0;
+  /// Only for a transport that describes pieces, and then in place of the range: pieces of the
+  /// caller's arrays or the workspace. Both sides list equal extents and walk them in row-major
+  /// order.
+  std::vector<Piece> pieces;
+};
+
+/// Every rank's program has the same exchanges, perhaps without messages, and starts them in the
+/// same order. Several may be under way at once. Messages are sorted by peer.
+struct Exchange {
+  Element element;
+  std::vector<Message> sends;
+  std::vector<Message> receives;
+};
+
+struct Action {
+  enum class Type {
+    /// Runs stage `index`.
+    run,
+    /// Orders all that the ranks sharing a workspace did before against all that they do after.
+    fence,
+    start,
+    finish,
+  };
+  Type type = Type::run;
+  int index = 0;
+  /// For the report: the chunks of one stage share a number, and so do the actions of one transfer.
+  int group = 0;
+};
+
+/// Where this rank's workspace holds the pieces of one transfer that `peer` reads or writes in
+/// place.
+struct PeerOffset {
+  int peer = 0;
+  int transfer = 0;
+  Index offset = 0;
+};
+
+/// What one rank does in one call.
+struct Program {
+  std::string name;
+  /// The array that it reads, and the one that it writes.
+  Side source;
+  Side target;
+  /// Why it cannot run, although other programs of its plan can.
+  std::optional<std::string> refusal;
+  std::vector<Stage> stages;
+  std::vector<Exchange> exchanges;
+  std::vector<Action> actions;
+  /// The actions that `start` takes when a call is split into `start` and `finish`.
+  int eager_actions = 0;
+  Index workspace_bytes = 0;
+  std::vector<PeerOffset> peer_offsets;
+  /// Whether the call is right when its two arrays start at the same address.
+  bool in_place_safe = false;
+  /// The changes of distribution, and this rank's traffic in them by any platform.
+  int redistributions = 0;
+  int peers = 0;
+  Index bytes_to_peers = 0;
+};
+
+/// Calls `visit` on every piece of a stage.
+template <class AnyStage, class Visit>
+void for_each_piece(AnyStage& stage, Visit&& visit) {
+  for (auto& piece : stage.sources) visit(piece);
+  for (auto& piece : stage.destinations) visit(piece);
+  for (auto& move : stage.moves) {
+    visit(move.from);
+    visit(move.to);
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "program/stage.hpp"
+
+namespace weft::detail {
+
+/// What a schedule needs to know of the machine, the transport and the engine.
+struct Platform {
+  int rank = 0;
+  int ranks = 1;
+  Device device = Device::cpu;
+  /// The other ranks whose workspace this one can address, ascending.
+  std::vector<int> direct;
+  /// Messages describe their pieces, and need no packing.
+  bool datatypes = false;
+  /// More than 1 pipelines the exchanges.
+  int chunks = 1;
+  /// `EngineEntry::accepts`.
+  std::function<bool(std::span<const Transform>, const Box&, Element, bool plain)> accepts;
+
+  bool reaches(int peer) const {
+    return peer == rank || std::binary_search(direct.begin(), direct.end(), peer);
+  }
+};
+
+}  // namespace weft::detail

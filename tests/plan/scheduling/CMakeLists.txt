@@ -1,0 +1,2 @@
+weft_add_test(dry_run SOURCES dry_run_test.cpp)
+weft_add_test(long_axis SOURCES long_axis_test.cpp RANKS 2 3 7)

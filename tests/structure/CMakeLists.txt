@@ -1,0 +1,3 @@
+weft_add_pytest(structure .)
+set_property(TEST structure APPEND PROPERTY ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} NM=${CMAKE_NM})
+weft_add_test(abi SOURCES abi_test.cpp)

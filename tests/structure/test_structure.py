@@ -1,0 +1,73 @@
+"""Checks what docs/design.md says of the folders and the library's symbols."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SRC = ROOT / "src"
+CODE = {".cpp", ".hpp", ".cuh"}
+FOLDERS = re.findall(r"^\| `src/([\w/]+)/` \|", (ROOT / "docs/design.md").read_text(), re.M)
+PURE = FOLDERS[: FOLDERS.index("comm")]
+
+
+def code_in(*folders):
+    return [f for folder in folders for f in (SRC / folder).rglob("*") if f.suffix in CODE]
+
+
+def level(file):
+    """The row of the innermost folder that the table lists."""
+    for parent in file.relative_to(SRC).parents:
+        if str(parent) in FOLDERS:
+            return FOLDERS.index(str(parent))
+    raise AssertionError(f"docs/design.md does not list the folder of {file}")
+
+
+def test_a_folder_includes_only_those_above_it():
+    upward = [
+        f"{file.relative_to(SRC)} includes {name}"
+        for file in code_in(".")
+        for name in re.findall(r'^#include "(.+)"', file.read_text(), re.M)
+        if (SRC / name).exists() and level(SRC / name) > level(file)
+    ]
+    assert upward == []
+
+
+def test_the_schedule_needs_no_header_of_mpi_or_cuda():
+    sources = [file for file in code_in(*PURE) if file.suffix == ".cpp"]
+    command = [os.environ["CXX"], "-std=c++20", "-M", f"-I{ROOT}/include", f"-I{SRC}"]
+    headers = subprocess.check_output([*command, *set(sources)], text=True)
+    assert "decomposition.hpp" in headers
+    assert re.findall(r"/(?:mpi|cuda\w*|nvrtc|omp)\.h|\S+\.cuh", headers) == []
+
+
+def test_the_schedule_reads_no_variable():
+    files = code_in(*(folder for folder in PURE if folder != "base"))
+    assert [f for f in files if re.search(r"getenv|environment_", f.read_text())] == []
+
+
+def test_only_the_gpu_folders_need_cuda():
+    users = [f for f in code_in(".") if re.search(r"#include <(cuda|nv|nccl|cufft)", f.read_text())]
+    assert users
+    assert [f for f in users if not {"gpu", "cuda"} & set(f.relative_to(SRC).parts)] == []
+
+
+def test_no_folder_is_crowded():
+    tops = ("bench", "bindings", "docs", "examples", "src", "tests", "tools")
+    folders = [f for top in tops for f in (ROOT / top).glob("**/") if f.name != "__pycache__"]
+    counts = {folder: sum(entry.is_file() for entry in folder.iterdir()) for folder in folders}
+    assert {folder: count for folder, count in counts.items() if count > 25} == {}
+
+
+def test_every_cpp_symbol_has_the_version_in_its_name():
+    version = re.search(r"#define WEFT_ABI (\w+)", (ROOT / "include/weft/export.hpp").read_text())
+    library = Path(os.environ["TEST_BUILD_DIR"]) / "lib/libweft.so"
+    listing = subprocess.check_output(
+        [os.environ["NM"], "-DC", "--defined-only", library], text=True
+    )
+    symbols = [line for line in listing.splitlines() if "weft::" in line]
+    assert symbols
+    assert [
+        line for line in symbols if re.search(rf"weft::(?!{version[1]}::|detail::)", line)
+    ] == []
