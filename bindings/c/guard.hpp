@@ -70,6 +70,9 @@ template <>
 inline constexpr std::size_t first_size<weft_info> = offsetof(weft_info, buffer_workspace_bytes) +
                                                      sizeof(std::size_t);
 template <>
+inline constexpr std::size_t first_size<weft_side_info> = offsetof(weft_side_info, accumulates) +
+                                                          sizeof(int);
+template <>
 inline constexpr std::size_t first_size<weft_outbox> = offsetof(weft_outbox, fault) + sizeof(void*);
 
 template <class Sized>
@@ -86,6 +89,14 @@ Sized upgraded(const Sized* given, Sized defaults, const char* name) {
   check_size(*given, name);
   std::memcpy(&defaults, given, given->size);
   return defaults;
+}
+
+/// Fills as much of the caller's structure as its version has.
+template <class Sized>
+void return_sized(Sized* callers, Sized whole, const char* name) {
+  check_size(required(callers, "info"), name);
+  whole.size = callers->size;
+  std::memcpy(callers, &whole, whole.size);
 }
 
 }  // namespace weft::c

@@ -16,6 +16,11 @@ Tuning tuning_of(const weft_options& given) {
   for (int transport = 0; bits != 0; ++transport, bits >>= 1) {
     if ((bits & 1) != 0) tuning.transports.push_back(transport_of(transport));
   }
+  if (given.interrupted != nullptr) {
+    tuning.interrupted = [ask = given.interrupted, data = given.interrupt_data] {
+      return ask(data) != 0;
+    };
+  }
   return tuning;
 }
 

@@ -6,17 +6,42 @@ using namespace weft::c;
 
 namespace {
 
-const Layout& layout_of(const weft_plan* plan, const weft_side& side) {
-  switch (checked_choice(side, WEFT_INTERIOR, "weft_side")) {
+SideInfo side_of(const weft_plan* handle, const weft_side& side) {
+  const PlanBase& plan = *required(handle, "plan").plan;
+  switch (checked_choice(side, WEFT_BACKWARD_DESTINATION, "weft_side")) {
     case WEFT_INPUT:
-      return required(plan, "plan").plan->input_layout();
+      return plan.source(Direction::forward);
     case WEFT_OUTPUT:
-      return required(plan, "plan").plan->output_layout();
+      return plan.destination(Direction::forward);
+    case WEFT_BACKWARD_SOURCE:
+      return plan.source(Direction::backward);
+    case WEFT_BACKWARD_DESTINATION:
+      return plan.destination(Direction::backward);
+    default:
+      refuse("the middle and the interior have no arrays of their own");
+  }
+}
+
+Layout layout_of(const weft_plan* plan, const weft_side& side) {
+  switch (integer_in(side)) {
     case WEFT_MIDDLE:
       return plan_as<Convolution>(plan, "a convolution").middle_layout();
-    default:
+    case WEFT_INTERIOR:
       return plan_as<Halo>(plan, "a halo").interior_layout();
+    default:
+      return side_of(plan, side).layout;
   }
+}
+
+weft_side_info info_of(const SideInfo& side) {
+  return {.layout = to_c(side.layout, side.shape.size()),
+          .element = to_c(side.element),
+          .shape = to_c(side.shape),
+          .batch = side.batch,
+          .bytes = side.bytes,
+          .separate = side.separate ? 1 : 0,
+          .raw = side.raw ? 1 : 0,
+          .accumulates = side.accumulates ? 1 : 0};
 }
 
 void return_values(const std::vector<double>& found, double* values, std::size_t capacity) {
@@ -53,14 +78,15 @@ weft_info info_of(const PlanBase& plan) {
           .stream = plan.stream(),
           .in_place_bytes = plan.in_place_bytes(),
           .workspace_bytes = plan.workspace_bytes(),
-          .buffer_workspace_bytes = plan.buffer_workspace_bytes()};
+          .buffer_workspace_bytes = plan.buffer_workspace_bytes(),
+          .scratch_bytes = plan.scratch_bytes()};
 }
 
 }  // namespace
 
 weft_status weft_get_layout(const weft_plan* plan, weft_side side, weft_layout* layout) {
   return guard([&] {
-    const Layout& found = layout_of(plan, side);
+    const Layout found = layout_of(plan, side);
     required(layout, "layout") = to_c(found, plan->plan->input_shape().size());
   });
 }
@@ -68,23 +94,18 @@ weft_status weft_get_layout(const weft_plan* plan, weft_side side, weft_layout* 
 weft_status weft_allocate_side(const weft_plan* plan, weft_side side, void** data) {
   return guard([&] {
     required(data, "data") = nullptr;
-    const auto elements = static_cast<std::size_t>(layout_of(plan, side).size());
-    if (side != WEFT_INPUT && side != WEFT_OUTPUT)
-      refuse("only the input and the output have arrays");
+    const std::size_t bytes = side_of(plan, side).bytes;
     const PlanBase& base = *plan->plan;
-    const Element element = side == WEFT_INPUT ? base.input_element() : base.output_element();
-    *data = allocate_for_caller(base.in_place() ? base.in_place_bytes() : elements * element.bytes,
-                                base.device());
+    *data = allocate_for_caller(base.in_place() ? base.in_place_bytes() : bytes, base.device());
   });
 }
 
+weft_status weft_get_side(const weft_plan* plan, weft_side side, weft_side_info* info) {
+  return guard([&] { return_sized(info, info_of(side_of(plan, side)), "weft_side_info"); });
+}
+
 weft_status weft_get_info(const weft_plan* plan, weft_info* info) {
-  return guard([&] {
-    check_size(required(info, "info"), "weft_info");
-    weft_info whole = info_of(*required(plan, "plan").plan);
-    whole.size = info->size;
-    std::memcpy(info, &whole, whole.size);
-  });
+  return guard([&] { return_sized(info, info_of(*required(plan, "plan").plan), "weft_info"); });
 }
 
 weft_status weft_get_wavenumbers(const weft_plan* plan, int axis, double* values, size_t capacity) {

@@ -15,7 +15,7 @@ thread_local std::string last_error;
 thread_local std::string last_text;
 
 static_assert(static_cast<int>(ErrorCode::invalid_argument) == WEFT_ERROR_INVALID_ARGUMENT &&
-              static_cast<int>(ErrorCode::internal) == WEFT_ERROR_INTERNAL);
+              static_cast<int>(ErrorCode::interrupted) == WEFT_ERROR_INTERRUPTED);
 
 bool mpi_runs() {
   int started = 0;

@@ -78,6 +78,12 @@ module weft_m_c_plan
       integer(c_int), value :: side
       type(c_layout), intent(inout) :: layout
     end function
+    integer(c_int) function c_get_side(plan, side, info) bind(c, name="weft_get_side")
+      import
+      type(c_ptr), value :: plan
+      integer(c_int), value :: side
+      type(c_side_info), intent(inout) :: info
+    end function
     integer(c_int) function c_get_info(plan, info) bind(c, name="weft_get_info")
       import
       type(c_ptr), value :: plan

@@ -73,6 +73,8 @@ module weft_m_c_types
     type(c_indices) :: origin, grid, whole_axes
     integer(c_int) :: output_like_input, split_batch, first_slab, last_slab, middle_ranks
     type(c_operations) :: forward_load, forward_store, backward_load, backward_store
+    type(c_funptr) :: interrupted = c_null_funptr
+    type(c_ptr) :: interrupt_data = c_null_ptr
   end type
 
   type, bind(c) :: c_call
@@ -98,6 +100,17 @@ module weft_m_c_types
     integer(c_int) :: threads = 0
     type(c_ptr) :: stream = c_null_ptr
     integer(c_size_t) :: in_place_bytes = 0, workspace_bytes = 0, buffer_workspace_bytes = 0
+    integer(c_size_t) :: scratch_bytes = 0
+  end type
+
+  type, bind(c) :: c_side_info
+    integer(c_size_t) :: size = 0
+    type(c_layout) :: layout
+    type(c_element) :: element
+    type(c_indices) :: shape
+    integer(c_int64_t) :: batch = 1
+    integer(c_size_t) :: bytes = 0
+    integer(c_int) :: separate = 0, raw = 0, accumulates = 0
   end type
 
   type, bind(c) :: c_outbox

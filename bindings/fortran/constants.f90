@@ -5,7 +5,7 @@ module weft_m_constants
   enum, bind(c)
     enumerator :: weft_success = 0, weft_error_invalid_argument, weft_error_unavailable, &
       weft_error_out_of_memory, weft_error_mpi, weft_error_device, weft_error_callback, &
-      weft_error_io, weft_error_internal
+      weft_error_io, weft_error_internal, weft_error_interrupted
     enumerator :: weft_unspecified = 0, weft_float32, weft_float64, weft_complex64, &
       weft_complex128, weft_int8, weft_uint8, weft_int16, weft_float16, weft_complex_int8, &
       weft_complex_uint8, weft_complex_int16, weft_complex_float16, weft_int32, weft_int64, &
@@ -26,7 +26,8 @@ module weft_m_constants
     enumerator :: weft_choice_type = 0, weft_choice_kind, weft_choice_norm, weft_choice_device, &
       weft_choice_engine, weft_choice_transport, weft_choice_effort
     enumerator :: weft_spectral = 0, weft_physical
-    enumerator :: weft_input = 0, weft_output, weft_middle, weft_interior
+    enumerator :: weft_input = 0, weft_output, weft_middle, weft_interior, &
+      weft_backward_source, weft_backward_destination
     enumerator :: weft_action_forward = 0, weft_action_backward, weft_action_convolve, &
       weft_action_fill_halo, weft_action_sum_halo
     enumerator :: weft_text = 0, weft_json

@@ -48,6 +48,11 @@ module weft_m_options
     integer :: middle_ranks = 0
     type(weft_operation), allocatable :: forward_load(:), forward_store(:)
     type(weft_operation), allocatable :: backward_load(:), backward_store(:)
+
+    !> For all plans: a `bind(c)` function of `interrupt_data` by value, which tuning calls before
+    !> each run. A result other than 0 ends planning on all ranks.
+    type(c_funptr) :: interrupted = c_null_funptr
+    type(c_ptr) :: interrupt_data = c_null_ptr
   end type
 
   !> The C structure, and what it points to.
@@ -88,7 +93,8 @@ contains
            first_slab=flag(from%first_slab), last_slab=flag(from%last_slab), &
            middle_ranks=from%middle_ranks, forward_load=c_operations(), &
            forward_store=c_operations(), backward_load=c_operations(), &
-           backward_store=c_operations())
+           backward_store=c_operations(), interrupted=from%interrupted, &
+           interrupt_data=from%interrupt_data)
       call operations_to_c(from%forward_load, dimensions, made%forward_load, to%forward_load)
       call operations_to_c(from%forward_store, dimensions, made%forward_store, to%forward_store)
       call operations_to_c(from%backward_load, dimensions, made%backward_load, to%backward_load)

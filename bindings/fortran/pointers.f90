@@ -27,6 +27,7 @@ contains
     integer, intent(out), optional :: error
     type(weft_layout) :: layout
     type(c_info) :: info
+    type(c_side_info) :: array
     integer(c_size_t) :: bytes
     integer(c_intptr_t) :: start
     integer(int64) :: skipped
@@ -35,9 +36,10 @@ contains
     address = c_null_ptr
     call weft_get_layout(plan, side, layout, status)
     if (status == weft_success) status = fetch_info(plan, info)
+    if (status == weft_success) status = &
+      fetch_side(plan, merge(weft_input, side, side == weft_middle .or. side == weft_interior), array)
     call report(status, error)
     if (status /= weft_success) return
-    bytes = merge(info%output_element%bytes, info%input_element%bytes, side == weft_output)
     if (present(order)) layout%order = order
     skipped = 0
     if (present(entry) .and. present(given)) then
@@ -50,7 +52,7 @@ contains
       layout%batch = 1
     end if
 
-    if (side /= weft_middle .and. element_bytes /= bytes) then
+    if (side /= weft_middle .and. element_bytes /= array%element%bytes) then
       call refuse("the pointer's type is not that of this side of the plan", error)
     else if (.not. find_bounds(layout, lower, upper)) then
       call refuse("no array with this many dimensions has the layout; one of rank 1 has", error)

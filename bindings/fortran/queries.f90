@@ -10,6 +10,18 @@ module weft_m_queries
   private
   public :: weft_info, weft_get_info, weft_get_layout, weft_get_wavenumbers, weft_get_weights
   public :: weft_report, weft_dry_run, weft_name_of, weft_parse, fetch_info
+  public :: weft_side_info, weft_get_side, fetch_side
+
+  !> The array that a call takes on one side. `shape` and `batch` are global, and `bytes` is what
+  !> this rank's array needs out of place.
+  type :: weft_side_info
+    type(weft_layout) :: layout
+    integer :: type, element_bytes
+    integer(int64), allocatable :: shape(:)
+    integer(int64) :: batch
+    integer(c_size_t) :: bytes
+    logical :: separate, raw, accumulates
+  end type
 
   !> What a plan is, and what it chose.
   type :: weft_info
@@ -20,6 +32,7 @@ module weft_m_queries
     logical :: in_place
     type(c_ptr) :: stream
     integer(c_size_t) :: in_place_bytes, workspace_bytes, buffer_workspace_bytes
+    integer(c_size_t) :: scratch_bytes = 0
   end type
 
 contains
@@ -44,7 +57,35 @@ contains
                      c%output_element%type, int(c%input_element%bytes), &
                      int(c%output_element%bytes), c%device, c%engine, c%transport, &
                      c%network_transport, c%threads, c%in_place /= 0, c%stream, c%in_place_bytes, &
-                     c%workspace_bytes, c%buffer_workspace_bytes)
+                     c%workspace_bytes, c%buffer_workspace_bytes, c%scratch_bytes)
+  end subroutine
+
+  integer function fetch_side(plan, side, found) result(status)
+    type(weft_plan), intent(in) :: plan
+    integer, intent(in) :: side
+    type(c_side_info), intent(out) :: found
+
+    found%size = c_sizeof(found)
+    status = c_get_side(plan%handle, side, found)
+  end function
+
+  subroutine weft_get_side(plan, side, info, error)
+    type(weft_plan), intent(in) :: plan
+    integer, intent(in) :: side
+    type(weft_side_info), intent(out) :: info
+    integer, intent(out), optional :: error
+    type(c_side_info) :: c
+
+    call report(fetch_side(plan, side, c), error)
+    info%layout = layout_from_c(c%layout)
+    info%type = c%element%type
+    info%element_bytes = int(c%element%bytes)
+    info%shape = unreversed(c%shape)
+    info%batch = c%batch
+    info%bytes = c%bytes
+    info%separate = c%separate /= 0
+    info%raw = c%raw /= 0
+    info%accumulates = c%accumulates /= 0
   end subroutine
 
   subroutine weft_get_layout(plan, side, layout, error)

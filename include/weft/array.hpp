@@ -33,8 +33,14 @@ class Array : public View<T> {
   }
 
   std::size_t capacity() const { return capacity_; }
-  View<T> view() { return *this; }
-  View<const T> view() const { return *this; }
+  View<T> view() & { return *this; }
+  View<const T> view() const& { return *this; }
+  View<T> entry(Index number) const& { return View<T>::entry(number); }
+  View<T> window(const Box& part) const& { return View<T>::window(part); }
+
+  WEFT_DANGLES View<T> view() && { return *this; }
+  WEFT_DANGLES View<T> entry(Index number) && { return View<T>::entry(number); }
+  WEFT_DANGLES View<T> window(const Box& part) && { return View<T>::window(part); }
 
   /// A copy with the same layout, on either device.
   Array to(Device device, Stream stream = nullptr) const {

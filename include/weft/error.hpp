@@ -18,6 +18,8 @@ enum class ErrorCode {
   callback,
   io,
   internal,
+  /// `Tuning::interrupted` said so, or a callback threw an `Error` with this code.
+  interrupted,
 };
 
 /// What Weft throws. A collective call throws the same code and message on every rank.

@@ -23,6 +23,7 @@ class WEFT_API Halo : public PlanBase {
   /// `whole` is the global index space. The box of `array` is the interior that this rank owns, and
   /// these must tile `whole`; without boxes, it is split over the communicator's Cartesian grid or
   /// else in slabs along axis 0. The strides or order of `array` are those of the grown box.
+  /// Strides that fit the interior alone, as a transform's layout has them, give only the order.
   Halo(MPI_Comm comm, const Box& whole, Element element, const Placement& array,
        const Ghosts& ghosts, const ExchangeOptions& options = {});
 

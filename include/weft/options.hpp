@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,9 @@ struct Tuning {
   int kernel_candidates = 4;
   /// Print each choice, and the time of each candidate, on standard error.
   bool log = false;
+  /// Asked before each run of a candidate, on the thread that plans. If it returns true on any
+  /// rank, planning ends with `ErrorCode::interrupted` on all, and nothing is saved.
+  std::function<bool()> interrupted{};
 };
 
 /// Options of a transform. "Input" is the physical side and "output" the spectral side, in both

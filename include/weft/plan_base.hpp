@@ -13,6 +13,25 @@ class Job;
 
 namespace weft::inline WEFT_ABI {
 
+/// The source or the destination of a call. Operations can change its element and its batch, so a
+/// backward call need not mirror a forward one.
+struct SideInfo {
+  /// This rank's part.
+  Layout layout;
+  Element element;
+  /// The global extents and the global batch.
+  Indices shape;
+  Index batch = 1;
+  /// What an array needs out of place: each one, if they are separate.
+  std::size_t bytes = 0;
+  /// Calls pass a list with one array for each batch entry.
+  bool separate = false;
+  /// A raw callback reads or writes it, so calls check nothing about it.
+  bool raw = false;
+  /// Calls add to what it holds.
+  bool accumulates = false;
+};
+
 /// What transforms, convolutions, redistributions and halo exchanges have in common. Making and
 /// running a plan are collective; queries and destruction are not. One thread at a time uses it.
 class WEFT_API PlanBase {
@@ -32,6 +51,10 @@ class WEFT_API PlanBase {
   /// The elements of each side, in a forward call.
   Element input_element() const;
   Element output_element() const;
+  /// The array that a call reads, and the one that it writes. The input and the output above are
+  /// those of `Direction::forward`, which is the only direction of a convolution.
+  SideInfo source(Direction direction) const;
+  SideInfo destination(Direction direction) const;
   /// What one array needs to hold either side.
   std::size_t in_place_bytes() const;
   bool in_place() const;
@@ -43,6 +66,8 @@ class WEFT_API PlanBase {
   /// What this rank needs of a `Workspace` made collectively, and of one made by `wrap`.
   std::size_t workspace_bytes() const;
   std::size_t buffer_workspace_bytes() const;
+  /// All else that the plan holds on this rank: tiles, tables and the engine's scratch.
+  std::size_t scratch_bytes() const;
   Workspace workspace() const;
   /// Collective. After a refusal the plan keeps the workspace it had.
   void set_workspace(const Workspace& workspace);

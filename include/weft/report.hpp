@@ -50,7 +50,7 @@ struct WEFT_API Report {
   int pipeline_depth = 1;
   int kernel_variant = 0;
   std::size_t workspace_bytes = 0;
-  /// Tiles and engine scratch.
+  /// All else that the plan holds: tiles, tables and the engine's scratch.
   std::size_t scratch_bytes = 0;
   /// The most data that one stage reads or writes.
   std::size_t largest_stage_bytes = 0;

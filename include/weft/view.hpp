@@ -31,6 +31,12 @@ Result call_at(Function& function, const Indices& point, int axis, Leading&&... 
 
 namespace weft::inline WEFT_ABI {
 
+template <class T>
+class Array;
+
+/// Marks the ways to a view of a temporary `Array`.
+#define WEFT_DANGLES [[deprecated("the view outlives its temporary Array; give the Array a name")]]
+
 /// The caller's memory together with its layout. Indices are global.
 template <class T>
 class View {
@@ -40,6 +46,14 @@ class View {
   View() = default;
   View(T* data, const Layout& layout, Device device = Device::cpu)
       : data_(data), layout_(layout), device_(device) {}
+
+  template <std::same_as<value_type> Value>
+  WEFT_DANGLES View(Array<Value>&& array) : View(array.data(), array.layout(), array.device()) {}
+  template <std::same_as<value_type> Value>
+  WEFT_DANGLES View& operator=(Array<Value>&& array) {
+    *this = View(array.data(), array.layout(), array.device());
+    return *this;
+  }
 
   operator View<const T>() const { return {data_, layout_, device_}; }
 

@@ -30,6 +30,9 @@ class WEFT_API Workspace {
   static Workspace wrap(void* data, std::size_t bytes, Device device = Device::cpu);
 
   explicit operator bool() const { return arena_ != nullptr; }
+  /// Between calls, the caller may use the memory. On the host this waits until no other rank
+  /// reads it, and so does the end of every later call. On a GPU, other ranks may still read it
+  /// until each has synchronised the call's stream and passed a barrier.
   void* data() const;
   std::size_t bytes() const;
 

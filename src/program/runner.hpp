@@ -36,6 +36,12 @@ struct RunnerSettings {
   bool named = false;
 };
 
+/// What the runner of a stage would give as `scratch_bytes()` and `table_bytes()`.
+struct StageMemory {
+  std::size_t scratch = 0;
+  std::size_t tables = 0;
+};
+
 /// One stage, ready to run on one device. It keeps no reference to the `Stage`.
 class Runner {
  public:
@@ -46,6 +52,8 @@ class Runner {
   virtual void run(const Addresses& addresses) = 0;
 
   virtual std::size_t scratch_bytes() const = 0;
+  /// The memory that it holds itself, such as tables of twiddles.
+  virtual std::size_t table_bytes() const { return 0; }
   /// How often it reads and writes the stage's data in main memory.
   virtual int sweeps() const { return 1; }
   /// For the report: the kernels, their tiles, and the reason for any extra sweep.

@@ -18,6 +18,9 @@ struct Side {
   bool raw = false;
   /// What an array needs: each one if they are separate.
   Index bytes = 0;
+  /// Over all ranks.
+  Index batch = 1;
+  bool accumulates = false;
 };
 
 /// `box` in internal indices, with the batch entries from `first` up to `last` as axis 0.

@@ -9,13 +9,14 @@ namespace {
 TEST(Abi, PublicTypesKeepTheirSizesWithinAVersion) {
 #if defined(__GLIBCXX__) && defined(__LP64__)
   namespace version = weft::v2;
-  EXPECT_EQ(sizeof(version::Options), 1712U);
-  EXPECT_EQ(sizeof(version::ExchangeOptions), 168U);
+  EXPECT_EQ(sizeof(version::Options), 1744U);
+  EXPECT_EQ(sizeof(version::ExchangeOptions), 200U);
   EXPECT_EQ(sizeof(version::Call), 32U);
   EXPECT_EQ(sizeof(version::Operation), 192U);
   EXPECT_EQ(sizeof(version::Run), 112U);
   EXPECT_EQ(sizeof(version::Buffer), 88U);
   EXPECT_EQ(sizeof(version::Layout), 336U);
+  EXPECT_EQ(sizeof(version::SideInfo), 448U);
   EXPECT_EQ(sizeof(version::Report), 920U);
 #else
   GTEST_SKIP() << "the sizes are those of 64-bit libstdc++";

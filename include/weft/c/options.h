@@ -62,6 +62,11 @@ typedef struct weft_options {
   weft_operations forward_store;
   weft_operations backward_load;
   weft_operations backward_store;
+
+  /* For all plans. If not null, tuning calls it before each run. A result other than 0 on any rank
+     ends planning with `WEFT_ERROR_INTERRUPTED` on all. */
+  int (*interrupted)(void* interrupt_data);
+  void* interrupt_data;
 } weft_options;
 
 static inline weft_options weft_default_options(void) {

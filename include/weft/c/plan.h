@@ -65,9 +65,39 @@ WEFT_API weft_status weft_finish(weft_plan* plan);
    `element`, on the host or a GPU. To scatter or gather, give all ranks but one an empty box. */
 WEFT_API weft_status weft_copy_array(MPI_Comm comm, weft_buffer source, weft_buffer destination);
 
-/* The middle is the far side of a convolution; the interior is a halo's array without ghosts. */
-typedef enum weft_side { WEFT_INPUT, WEFT_OUTPUT, WEFT_MIDDLE, WEFT_INTERIOR } weft_side;
+typedef enum weft_side {
+  /* The source and the destination of a forward call or a convolution. */
+  WEFT_INPUT,
+  WEFT_OUTPUT,
+  /* These two have a layout, but no array: the far side of a convolution, and a halo's array
+     without its ghost cells. */
+  WEFT_MIDDLE,
+  WEFT_INTERIOR,
+  /* The same as the output and the input, unless operations change the element or the batch. */
+  WEFT_BACKWARD_SOURCE,
+  WEFT_BACKWARD_DESTINATION
+} weft_side;
 
+/* The array that a call takes on one side. */
+typedef struct weft_side_info {
+  size_t size;
+  /* This rank's part. */
+  weft_layout layout;
+  weft_element element;
+  /* The global extents and the global batch. */
+  weft_indices shape;
+  weft_index batch;
+  /* What an array needs out of place: each one, if they are separate. */
+  size_t bytes;
+  int separate;
+  /* A raw callback reads or writes it, so calls check nothing about it. */
+  int raw;
+  /* Calls add to what it holds. */
+  int accumulates;
+} weft_side_info;
+
+/* Set `info->size` to `sizeof *info` first. */
+WEFT_API weft_status weft_get_side(const weft_plan* plan, weft_side side, weft_side_info* info);
 WEFT_API weft_status weft_get_layout(const weft_plan* plan, weft_side side, weft_layout* layout);
 /* A zeroed array on the plan's device, for `weft_free`. In place, it has room for both sides. */
 WEFT_API weft_status weft_allocate_side(const weft_plan* plan, weft_side side, void** data);
@@ -94,6 +124,8 @@ typedef struct weft_info {
   /* What this rank needs of a created workspace, and of a wrapped one. */
   size_t workspace_bytes;
   size_t buffer_workspace_bytes;
+  /* All else that the plan holds on this rank. */
+  size_t scratch_bytes;
 } weft_info;
 
 /* Set `info->size` to `sizeof *info` first. */

@@ -19,7 +19,8 @@ typedef enum weft_status {
   /* A callback failed or did not compile. */
   WEFT_ERROR_CALLBACK,
   WEFT_ERROR_IO,
-  WEFT_ERROR_INTERNAL
+  WEFT_ERROR_INTERNAL,
+  WEFT_ERROR_INTERRUPTED
 } weft_status;
 
 /* The message of this thread's latest failure, valid until its next. */

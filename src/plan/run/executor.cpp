@@ -124,6 +124,14 @@ void Executor::make_runners(const Resources& resources) {
   scratch_ = allocate(scratch_bytes_, device_);
 }
 
+std::size_t Executor::scratch_bytes() const {
+  std::size_t bytes = scratch_bytes_;
+  for (const Workers& workers : workers_) {
+    for (const auto& runner : workers.runners) bytes += runner->table_bytes();
+  }
+  return bytes;
+}
+
 void Executor::start(int program, const Addresses& arrays, bool timed) {
   current_ = program;
   timed_ = timed;

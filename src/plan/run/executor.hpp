@@ -21,7 +21,8 @@ class Executor {
   const Choices& choices() const { return choices_; }
   const std::vector<Program>& programs() const { return programs_; }
   const std::shared_ptr<Arena>& arena() const { return arena_; }
-  std::size_t scratch_bytes() const { return scratch_bytes_; }
+  /// With the tables of all runners.
+  std::size_t scratch_bytes() const;
 
   /// Collective, after a barrier. `arrays` has the caller's addresses, stream and data. Both go on
   /// through every exchange after a stage or a fence has failed, so that no peer waits; `finish`

@@ -48,6 +48,7 @@ void Job::plan() {
     choices = tune(resources_, settings_, *scheduler_, choices, arena.get(), notes_);
     if (choices.grid != scheduler_->grid()) scheduler_->prepare(channel, choices.grid);
   }
+  settings_.tuning.interrupted = nullptr;
   make_executor(choices, arena, !settings_.defer_workspace);
   input_ = executor_->programs().front().source;
   output_ = executor_->programs().front().target;
@@ -65,16 +66,21 @@ void Job::make_executor(const Choices& choices, const std::shared_ptr<Arena>& ar
   if (arena && arena->sharing() == Transport::automatic && channel.size() > 1) {
     notes.emplace_back("other ranks cannot map the given workspace, so data travels as messages");
   }
+  std::size_t wrapped_bytes = 0;
   executor_ = first_available(entries, notes, [&](const TransportEntry& entry) {
     if (channel.size() > 1 || settings_.transport != Transport::automatic) require(channel, entry);
     const bool kept = &entry == choices.transport;
     auto executor = std::make_unique<Executor>(
         resources_, *scheduler_, kept ? choices : with_transport(choices, entry, settings_), arena,
         allocate);
-    channel.collectively([&] { arguments_.reserve(executor->programs()); });
+    channel.collectively([&] {
+      arguments_.reserve(executor->programs());
+      wrapped_bytes = bytes_of_wrapped_workspace(*executor);
+    });
     return executor;
   });
   transport_notes_ = std::move(notes);
+  buffer_workspace_bytes_ = wrapped_bytes;
 }
 
 void Job::check_workspace(const Workspace& workspace) {
@@ -101,14 +107,16 @@ void Job::set_workspace(const Workspace& workspace) {
   });
 }
 
-std::size_t Job::buffer_workspace_bytes() const {
+std::size_t Job::bytes_of_wrapped_workspace(const Executor& executor) const {
   const Channel& channel = *resources_.channel;
-  Choices choices = executor_->choices();
-  if (choices.transport->sharing != Transport::automatic) choices.pipeline_depth = 1;
-  const DeviceScope scope(resources_.device);
-  const Platform platform =
-      make_platform(channel.rank(), channel.size(), {}, choices, resources_.threads);
-  const std::size_t bytes = workspace_bytes(scheduler_->build(platform));
+  Choices choices = executor.choices();
+  std::size_t bytes = workspace_bytes(executor.programs());
+  // A workspace that peers cannot map takes another schedule.
+  if (channel.size() > 1 && choices.transport->sharing != Transport::automatic) {
+    choices.pipeline_depth = 1;
+    bytes = workspace_bytes(scheduler_->build(
+        make_platform(channel.rank(), channel.size(), {}, choices, resources_.threads)));
+  }
   return bytes == 0 ? 0 : bytes + workspace_alignment - 1;
 }
 

@@ -36,7 +36,7 @@ class Job {
   void finish();
 
   void set_workspace(const Workspace& workspace);
-  std::size_t buffer_workspace_bytes() const;
+  std::size_t buffer_workspace_bytes() const { return buffer_workspace_bytes_; }
   Report report() const;
 
   /// They stay where they are for the life of the job, since callers keep references.
@@ -51,6 +51,7 @@ class Job {
   void plan();
   /// With the first transport that works, starting from the one in `choices`.
   void make_executor(const Choices& choices, const std::shared_ptr<Arena>& arena, bool allocate);
+  std::size_t bytes_of_wrapped_workspace(const Executor& executor) const;
   void check_workspace(const Workspace& workspace);
   void agree_on_call(int program, const Buffer& source, const Buffer& target, Stream stream);
 
@@ -62,6 +63,7 @@ class Job {
   Side output_;
   std::vector<std::string> notes_;
   std::vector<std::string> transport_notes_;
+  std::size_t buffer_workspace_bytes_ = 0;
   Arguments arguments_;
   bool under_way_ = false;
 };

@@ -53,7 +53,8 @@ TiledArray::TiledArray(const Channel& channel, std::string name, const Box& whol
     : name_(std::move(name)), whole_(whole), given_(placement.box.has_value()) {
   check_whole(whole);
   check_element(element);
-  side_ = {.element = element, .shape = whole.extents(), .origin = whole.lower};
+  if (batch < 1) refuse("the batch must be at least 1, not ", batch);
+  side_ = {.element = element, .shape = whole.extents(), .origin = whole.lower, .batch = batch};
   check_placement(placement, side_.shape, side_.origin, name_);
   box_ = given_ ? *placement.box : built_in_box(channel, whole);
   if (box_.dimensions() == 0) box_ = {whole.lower, whole.lower};

@@ -54,7 +54,10 @@ Index time_candidate(const Resources& resources, const Settings& settings,
                             .output_arrays = target.addresses,
                             .stream = settings.stream};
   for (int run = -settings.tuning.warmup_runs; run < settings.tuning.timed_runs; ++run) {
-    channel.agree(nullptr);
+    channel.collectively([&] {
+      const auto& interrupted = settings.tuning.interrupted;
+      if (interrupted && interrupted()) fail(ErrorCode::interrupted, "the tuning was interrupted");
+    });
     const auto before = std::chrono::steady_clock::now();
     executor.start(0, addresses, false);
     executor.finish();

@@ -201,6 +201,18 @@ CheckedOperations check_operations(const Problem& problem, const std::vector<Ope
   return Checker(problem, site).run(operations);
 }
 
+Side side_of(const Problem& problem, bool physical, const Box& box,
+             const CheckedOperations& checked) {
+  const bool stores = checked.position == Position::store;
+  Side side = side_of(problem, physical, box, stores ? checked.output : checked.input);
+  side.raw = checked.raw;
+  side.batch = checked.batch;
+  for (const StageOperation& operation : checked.operations) {
+    if (const auto* sum = std::get_if<SumBatch>(&operation)) side.accumulates = sum->accumulate;
+  }
+  return side;
+}
+
 Elementwise elementwise_of(const CheckedOperations& checked, const Layout& layout, const Box& box,
                            const Indices& origin) {
   Elementwise step{checked.position, checked.operations, origin, box.lower};

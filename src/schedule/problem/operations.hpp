@@ -31,6 +31,10 @@ struct CheckedOperations {
 CheckedOperations check_operations(const Problem& problem, const std::vector<Operation>& operations,
                                    const OperationSite& site);
 
+/// The caller's array that a list on load reads, or that one on store writes.
+Side side_of(const Problem& problem, bool physical, const Box& box,
+             const CheckedOperations& checked);
+
 /// The step for a rank whose data there lies as `layout` does, in the internal box `box`.
 Elementwise elementwise_of(const CheckedOperations& checked, const Layout& layout, const Box& box,
                            const Indices& origin);

@@ -220,13 +220,11 @@ double scale_of(const Problem& problem, Direction direction) {
   return scaled ? static_cast<double>(1 / factor) : 1;
 }
 
-Side side_of(const Problem& problem, bool physical, const Box& box, Element element, bool raw) {
+Side side_of(const Problem& problem, bool physical, const Box& box, Element element) {
   const ProblemOptions& options = problem.options;
   const Indices extents = physical ? problem.physical_extents() : problem.spectral_extents();
-  Side side{.element = element,
-            .shape = {extents.begin() + 1, extents.end()},
-            .origin = options.origin,
-            .raw = raw};
+  Side side{
+      .element = element, .shape = {extents.begin() + 1, extents.end()}, .origin = options.origin};
   // Both sides are row-major unless the caller says otherwise.
   Placement placement = physical ? options.input : options.output;
   if (!physical && options.output_layout == OutputLayout::like_input && placement.order.empty() &&

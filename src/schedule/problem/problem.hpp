@@ -83,6 +83,6 @@ Transform transform_of(const Problem& problem, int axis, Direction direction);
 double scale_of(const Problem& problem, Direction direction);
 
 /// The caller's array on one side of a transform, for a rank that holds the internal box `box`.
-Side side_of(const Problem& problem, bool physical, const Box& box, Element element, bool raw);
+Side side_of(const Problem& problem, bool physical, const Box& box, Element element);
 
 }  // namespace weft::detail

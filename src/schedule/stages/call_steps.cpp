@@ -149,7 +149,7 @@ CallDraft draft_call(const Problem& problem, const Decomposition& decomposition,
   DraftBuilder builder(problem, platform, start.distribution,
                        physical ? problem.physical_extents() : problem.spectral_extents(),
                        load.input, whole_axes(problem, start.axes));
-  const Side source = side_of(problem, physical, builder.box(), load.input, load.raw);
+  const Side source = side_of(problem, physical, builder.box(), load);
   builder.add(load, source.layout);
   add_transforms(builder, problem, phases, direction, platform.ranks);
   physical = !physical;
@@ -162,7 +162,7 @@ CallDraft draft_call(const Problem& problem, const Decomposition& decomposition,
   }
   const CheckedOperations store =
       checked(operations().store, Position::store, builder.extents()[0]);
-  const Side target = side_of(problem, physical, builder.box_after(store), store.output, store.raw);
+  const Side target = side_of(problem, physical, builder.box_after(store), store);
   builder.add(store, target.layout);
   return std::move(builder).finish(source, target);
 }
