@@ -32,6 +32,24 @@ inline MPI_Comm to_comm(CommHandle handle) {
   return handle == alone ? MPI_COMM_SELF : MPI_Comm_f2c(static_cast<MPI_Fint>(handle));
 }
 
+/// Reading the arguments may fail on one rank alone, so the package compares outcomes before it
+/// gives a communicator to the function that this returns.
+template <class Work>
+nb::object collective_step(Work work) {
+  return nb::cpp_function([work = std::move(work)](CommHandle comm) {
+    const nb::gil_scoped_release without_gil;
+    return work(to_comm(comm));
+  });
+}
+
+template <class Made, class... Arguments>
+nb::object maker_of(Arguments... arguments) {
+  return collective_step([=](MPI_Comm comm) { return Made(comm, arguments...); });
+}
+
+/// For what a Python function raises inside a call, which every rank has to hear of.
+[[noreturn]] void rethrow_for_library(const nb::python_error& error);
+
 /// Each reads the plain form that weft._options gives to the Python type of the same name.
 Options read_options(nb::handle value);
 ExchangeOptions read_exchange_options(nb::handle value);

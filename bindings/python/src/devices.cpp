@@ -33,14 +33,14 @@ nb::list gather_capabilities(CommHandle comm, const std::string& device) {
 }  // namespace
 
 void bind_devices(nb::module_& module) {
-  module.def(
-      "initialize_device",
-      [](CommHandle comm, const std::string& device, bool required, int number) {
-        DeviceOptions options{parse<Device>(device), required};
-        if (number >= 0) options.number = number;
-        return name_of(initialize_device(to_comm(comm), options));
-      },
-      WithoutGil());
+  module.def("initialize_device", [](const std::string& device, bool required, int number) {
+    DeviceOptions options{parse<Device>(device), required};
+    if (number >= 0) options.number = number;
+    return collective_step(
+        [=](MPI_Comm comm) { return name_of(initialize_device(comm, options)); });
+  });
+  module.def("device_name",
+             [](const std::string& device) { return name_of(parse<Device>(device)); });
   module.def("capabilities", gather_capabilities);
   module.def("is_fallback", is_fallback, "Whether a GPU was asked for and the host stands in.");
   module.def("device_count", device_count, "The usable GPUs that this process sees.");

@@ -1,7 +1,5 @@
 #include <nanobind/stl/tuple.h>
 
-#include <stdexcept>
-
 #include "fields.hpp"
 #include "weft/redistribution.hpp"
 #include "weft/sparse.hpp"
@@ -26,7 +24,7 @@ void* ask_for_room(nb::handle function, const Arguments&... arguments) {
   try {
     return read_value<void*>(function(arguments...));
   } catch (const nb::python_error& error) {
-    throw std::runtime_error(error.what());
+    rethrow_for_library(error);
   }
 }
 
@@ -37,7 +35,7 @@ struct Part {
     buffer.element = read_element(value[2]);
     buffer.layout = &layout;
   }
-  Part(const Part&) = delete;
+  Part(const Part& other) : layout(other.layout), buffer(other.buffer) { buffer.layout = &layout; }
   Part& operator=(const Part&) = delete;
 
   Layout layout;
@@ -100,18 +98,17 @@ void bind_exchanges(nb::module_& module) {
     const Placement part = pencil(read_indices(shape), read_indices(grid), axis, rank, contiguous);
     return nb::make_tuple(to_python(part.box.value_or(Box{})), to_python(part.order));
   });
-  module.def("copy_array", [](CommHandle comm, nb::handle source, nb::handle destination) {
-    const Part from(source);
-    const Part to(destination);
-    const nb::gil_scoped_release without_gil;
-    copy_array(to_comm(comm), from.buffer, to.buffer);
+  module.def("copy_array", [](nb::handle source, nb::handle destination) {
+    return collective_step([from = Part(source), to = Part(destination)](MPI_Comm comm) {
+      copy_array(comm, from.buffer, to.buffer);
+    });
   });
-  module.def("gather", [](CommHandle comm, nb::handle source, int root, nb::handle reserve) {
-    const Part from(source);
-    const nb::gil_scoped_release without_gil;
-    gather_array(to_comm(comm), from.buffer, root, [&](const Layout& whole) {
-      const nb::gil_scoped_acquire gil;
-      return ask_for_room(reserve, to_python(whole));
+  module.def("gather", [](nb::handle source, int root, nb::handle reserve) {
+    return collective_step([from = Part(source), root, reserve](MPI_Comm comm) {
+      gather_array(comm, from.buffer, root, [&](const Layout& whole) {
+        const nb::gil_scoped_acquire gil;
+        return ask_for_room(reserve, to_python(whole));
+      });
     });
   });
 }

@@ -2,7 +2,12 @@
 
 namespace weft::python {
 
-Indices read_indices(nb::handle value) { return nb::cast<std::vector<Index>>(value); }
+Indices read_indices(nb::handle value) {
+  std::vector<Index> values;
+  if (nb::try_cast(value, values)) return values;
+  throw nb::type_error(
+      nb::str("expected integers of up to 63 bits, not {!r}").format(value).c_str());
+}
 
 Element read_element(nb::handle value) {
   return {read_value<ElementType>(value["type"]), nb::cast<std::size_t>(value["bytes"])};

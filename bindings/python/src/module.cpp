@@ -1,3 +1,5 @@
+#include <stdexcept>
+
 #include "binding.hpp"
 #include "weft/error.hpp"
 
@@ -8,8 +10,10 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    const nb::object types = nb::module_::import_("weft._errors").attr("BY_CODE");
-    PyErr_SetString(types[nb::int_(static_cast<int>(error.code()))].ptr(), error.what());
+    const nb::object exception =
+        nb::module_::import_("weft._errors")
+            .attr("from_core")(static_cast<int>(error.code()), nb::bytes(error.what()));
+    PyErr_SetObject(exception.type().ptr(), exception.ptr());
   }
 }
 
@@ -23,6 +27,12 @@ Address host_address(nb::handle array) {
 }
 
 }  // namespace
+
+void rethrow_for_library(const nb::python_error& error) {
+  if (error.matches(PyExc_Exception)) throw std::runtime_error(error.what());
+  throw Error(ErrorCode::interrupted, "a callback was interrupted");
+}
+
 }  // namespace weft::python
 
 NB_MODULE(_core, module) {

@@ -1,7 +1,5 @@
 #include <nanobind/stl/complex.h>
 
-#include <stdexcept>
-
 #include "fields.hpp"
 
 namespace weft::python {
@@ -17,7 +15,7 @@ void call_python(nb::handle function, const Run& run) {
              run.count, to_python(Indices(run.index, run.index + run.dimensions)), run.axis,
              run.batch, nb::make_tuple(to_address(run.buffer), run.offset, run.offset_stride));
   } catch (const nb::python_error& error) {
-    throw std::runtime_error(error.what());
+    rethrow_for_library(error);
   }
 }
 

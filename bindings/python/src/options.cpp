@@ -4,6 +4,15 @@
 namespace weft::python {
 namespace {
 
+/// Runs Python's signal handlers. What one raises is left for the package to raise again.
+bool signal_is_pending() {
+  const nb::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() == 0) return false;
+  const nb::python_error raised;
+  nb::module_::import_("weft._errors").attr("note_interrupt")(raised.value());
+  return true;
+}
+
 Tuning read_tuning(nb::handle value) {
   Tuning tuning;
   Fields fields(value);
@@ -16,6 +25,7 @@ Tuning read_tuning(nb::handle value) {
   fields.read("kernels", tuning.kernels);
   fields.read("kernel_candidates", tuning.kernel_candidates);
   fields.read("log", tuning.log);
+  tuning.interrupted = signal_is_pending;
   return tuning;
 }
 

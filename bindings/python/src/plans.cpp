@@ -1,5 +1,3 @@
-#include <new>
-
 #include "fields.hpp"
 #include "weft/convolution.hpp"
 #include "weft/halo.hpp"
@@ -56,14 +54,9 @@ auto start_call(Direction direction) {
       });
 }
 
-template <class Job, class... Arguments>
-void construct(Job* job, CommHandle comm, const Arguments&... arguments) {
-  const nb::gil_scoped_release without_gil;
-  new (job) Job(to_comm(comm), arguments...);
-}
-
-nb::tuple describe_side(const Layout& layout, const Indices& shape, Element element) {
-  return nb::make_tuple(to_python(layout), to_python(shape), name_of(element.type), element.bytes);
+nb::tuple describe_side(const SideInfo& side) {
+  return nb::make_tuple(to_python(side.layout), to_python(side.shape), name_of(side.element.type),
+                        side.element.bytes, side.separate, side.raw, side.accumulates);
 }
 
 nb::tuple describe_report(const Report& report) {
@@ -72,11 +65,12 @@ nb::tuple describe_report(const Report& report) {
 
 void bind_base(nb::module_& module) {
   nb::class_<Workspace>(module, "Workspace")
-      .def("__init__",
-           [](Workspace* workspace, CommHandle comm, std::size_t bytes, const std::string& device,
-              const std::string& transport) {
-             construct(workspace, comm, bytes, parse<Device>(device), parse<Transport>(transport));
-           })
+      .def(nb::init<>())
+      .def_static("maker",
+                  [](std::size_t bytes, const std::string& device, const std::string& transport) {
+                    return maker_of<Workspace>(bytes, parse<Device>(device),
+                                               parse<Transport>(transport));
+                  })
       .def_static("wrap",
                   [](Address data, std::size_t bytes, const std::string& device) {
                     return Workspace::wrap(to_pointer(data), bytes, parse<Device>(device));
@@ -84,13 +78,11 @@ void bind_base(nb::module_& module) {
       .def("nbytes", &Workspace::bytes);
 
   nb::class_<PlanBase>(module, "PlanBase")
-      .def("input",
-           [](const PlanBase& plan) {
-             return describe_side(plan.input_layout(), plan.input_shape(), plan.input_element());
-           })
-      .def("output",
-           [](const PlanBase& plan) {
-             return describe_side(plan.output_layout(), plan.output_shape(), plan.output_element());
+      .def("sides",
+           [](const PlanBase& plan, bool forward) {
+             const Direction direction = forward ? Direction::forward : Direction::backward;
+             return nb::make_tuple(describe_side(plan.source(direction)),
+                                   describe_side(plan.destination(direction)));
            })
       .def("in_place", &PlanBase::in_place)
       .def("in_place_bytes", &PlanBase::in_place_bytes)
@@ -104,12 +96,11 @@ void bind_base(nb::module_& module) {
 
 void bind_transforms(nb::module_& module) {
   nb::class_<Plan, PlanBase>(module, "Plan")
-      .def("__init__",
-           [](Plan* plan, CommHandle comm, nb::handle shape, nb::handle element,
-              nb::handle options) {
-             construct(plan, comm, read_indices(shape), read_element(element).type,
-                       read_options(options));
-           })
+      .def_static("maker",
+                  [](nb::handle shape, nb::handle element, nb::handle options) {
+                    return maker_of<Plan>(read_indices(shape), read_element(element).type,
+                                          read_options(options));
+                  })
       .def("forward", call_of<Plan>(&Plan::forward))
       .def("backward", call_of<Plan>(&Plan::backward))
       .def("kind", [](const Plan& plan, int axis) { return name_of(plan.kinds().at(axis)); })
@@ -117,13 +108,14 @@ void bind_transforms(nb::module_& module) {
       .def("weights", &Plan::weights);
 
   nb::class_<Convolution, PlanBase>(module, "Convolution")
-      .def("__init__",
-           [](Convolution* plan, CommHandle comm, nb::handle shape, nb::handle element,
-              bool spectral, nb::handle operations, nb::handle options) {
-             construct(plan, comm, read_indices(shape), read_element(element).type,
-                       spectral ? Domain::spectral : Domain::physical, read_operations(operations),
-                       read_options(options));
-           })
+      .def_static("maker",
+                  [](nb::handle shape, nb::handle element, bool spectral, nb::handle operations,
+                     nb::handle options) {
+                    return maker_of<Convolution>(read_indices(shape), read_element(element).type,
+                                                 spectral ? Domain::spectral : Domain::physical,
+                                                 read_operations(operations),
+                                                 read_options(options));
+                  })
       .def("execute", call_of<Convolution>(&Convolution::execute))
       .def("middle", [](const Convolution& plan) { return to_python(plan.middle_layout()); });
 
@@ -136,12 +128,13 @@ void bind_transforms(nb::module_& module) {
 
 void bind_movements(nb::module_& module) {
   nb::class_<Redistribution, PlanBase>(module, "Redistribution")
-      .def("__init__",
-           [](Redistribution* plan, CommHandle comm, nb::handle whole, nb::handle element,
-              nb::handle input, nb::handle output, nb::handle options) {
-             construct(plan, comm, read_box(whole), read_element(element), read_placement(input),
-                       read_placement(output), read_exchange_options(options));
-           })
+      .def_static("maker",
+                  [](nb::handle whole, nb::handle element, nb::handle input, nb::handle output,
+                     nb::handle options) {
+                    return maker_of<Redistribution>(read_box(whole), read_element(element),
+                                                    read_placement(input), read_placement(output),
+                                                    read_exchange_options(options));
+                  })
       .def("forward", call_of<Redistribution>(&Redistribution::forward))
       .def("backward", call_of<Redistribution>(&Redistribution::backward))
       .def("start_forward", start_call(Direction::forward))
@@ -149,13 +142,14 @@ void bind_movements(nb::module_& module) {
       .def("finish", &Redistribution::finish, WithoutGil());
 
   nb::class_<Halo, PlanBase>(module, "Halo")
-      .def("__init__",
-           [](Halo* plan, CommHandle comm, nb::handle whole, nb::handle element, nb::handle array,
-              nb::handle widths, nb::handle periodic_axes, nb::handle options) {
-             construct(plan, comm, read_box(whole), read_element(element), read_placement(array),
-                       Ghosts{read_indices(widths), read_indices(periodic_axes)},
-                       read_exchange_options(options));
-           })
+      .def_static("maker",
+                  [](nb::handle whole, nb::handle element, nb::handle array, nb::handle widths,
+                     nb::handle periodic_axes, nb::handle options) {
+                    return maker_of<Halo>(read_box(whole), read_element(element),
+                                          read_placement(array),
+                                          Ghosts{read_indices(widths), read_indices(periodic_axes)},
+                                          read_exchange_options(options));
+                  })
       .def("fill", halo_call(&Halo::fill))
       .def("sum", halo_call(&Halo::sum))
       .def("start_fill", halo_call(&Halo::start_fill))

@@ -1,7 +1,6 @@
 """Distributed FFTs and array redistribution on CPUs and NVIDIA GPUs."""
 
 from . import _core
-from ._cache import clear_plan_cache
 from ._copy import copy_array, gather, scatter
 from ._core import (
     current_device,
@@ -35,7 +34,8 @@ from ._errors import (
     UnavailableError,
 )
 from ._exchange import Halo, Redistribution
-from ._fft import dctn, dstn, fftn, idctn, idstn, ifftn, irfftn, rfftn
+from ._functions.cache import clear_plan_cache
+from ._functions.transforms import dctn, dstn, fftn, idctn, idstn, ifftn, irfftn, rfftn
 from ._layout import Box, Layout, Placement, pencil, split_box
 from ._operations import (
     Callback,

@@ -4,6 +4,7 @@ import importlib
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, lru_cache
+from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -43,6 +44,10 @@ class Library(ABC):
         """The bytes from an array's first element to the end of its allocation."""
 
     @abstractmethod
+    def owner(self, array: Array) -> tuple[Any, Memory]:
+        """What keeps an array's memory alive, and the array that it was cut from."""
+
+    @abstractmethod
     def view(self, storage: Array, dtype: np.dtype[Any], shape: Ints, strides: Ints) -> Array:
         """`strides` count elements."""
 
@@ -54,6 +59,10 @@ class Library(ABC):
         return None
 
     def on_device_of(self, array: Array) -> AbstractContextManager[Any]:
+        return nullcontext()
+
+    def on_stream(self, handle: int) -> AbstractContextManager[Any]:
+        """The libraries' pools hand out memory that is free only in the order of one stream."""
         return nullcontext()
 
 
@@ -73,13 +82,16 @@ class NumPy(Library):
         block = (np.zeros if zeroed else np.empty)(nbytes + self.ALIGNMENT, np.uint8)
         return block[-_core.host_address(block) % self.ALIGNMENT :][:nbytes]
 
+    def owner(self, array: Array) -> tuple[Any, Memory]:
+        while isinstance(array.base, np.ndarray):
+            array = array.base
+        return array, self.memory(array)
+
     def storage(self, array: Array) -> Array:
-        owner = array
-        while isinstance(owner.base, np.ndarray):
-            owner = owner.base
+        owner, whole = self.owner(array)
         if not owner.flags.forc:
             raise ValueError("the array is no part of a contiguous allocation")
-        start = self.memory(array).address - self.memory(owner).address
+        start = self.memory(array).address - whole.address
         return np.asarray(owner).ravel("K").view(np.uint8)[start:]
 
     def view(self, storage: Array, dtype: np.dtype[Any], shape: Ints, strides: Ints) -> Array:
@@ -94,6 +106,10 @@ class CuPy(Library):
         if device == "cpu":
             raise TypeError("a CPU plan needs NumPy or PyTorch arrays, not CuPy's")
         return (self.module.zeros if zeroed else self.module.empty)(nbytes, np.uint8)
+
+    def owner(self, array: Array) -> tuple[Any, Memory]:
+        whole = array if array.base is None else array.base
+        return whole, self.memory(whole)
 
     def storage(self, array: Array) -> Array:
         block = array.data.mem
@@ -113,6 +129,15 @@ class CuPy(Library):
         device: AbstractContextManager[Any] = array.device
         return device
 
+    def on_stream(self, handle: int) -> AbstractContextManager[Any]:
+        cuda = self.module.cuda
+        stream: AbstractContextManager[Any] = (
+            cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, handle)))
+            if hasattr(cuda.Stream, "from_external")
+            else cuda.ExternalStream(handle)
+        )
+        return stream
+
 
 class Torch(Library):
     def memory(self, array: Array) -> Memory:
@@ -130,6 +155,13 @@ class Torch(Library):
         make = self.module.zeros if zeroed else self.module.empty
         return make(nbytes, dtype=self.module.uint8, device="cuda" if device == "gpu" else "cpu")
 
+    def owner(self, array: Array) -> tuple[Any, Memory]:
+        storage = array.untyped_storage()
+        if array._base is not None and array._base.nbytes == storage.nbytes():
+            return storage, self.memory(array._base.detach())
+        flat = Memory(storage.data_ptr(), (storage.nbytes(),), (1,), np.dtype(np.uint8), "cpu")
+        return storage, flat
+
     def storage(self, array: Array) -> Array:
         block = array.new_empty(0, dtype=self.module.uint8).set_(array.untyped_storage())
         return block[array.storage_offset() * array.itemsize :]
@@ -146,6 +178,12 @@ class Torch(Library):
 
     def on_device_of(self, array: Array) -> AbstractContextManager[Any]:
         return self.module.cuda.device(array.device) if array.is_cuda else nullcontext()
+
+    def on_stream(self, handle: int) -> AbstractContextManager[Any]:
+        cuda = self.module.cuda
+        stream = cuda.ExternalStream(handle) if handle else cuda.default_stream()
+        context: AbstractContextManager[Any] = cuda.stream(stream)
+        return context
 
 
 _LIBRARIES: dict[str, type[NumPy | CuPy | Torch]] = {"numpy": NumPy, "cupy": CuPy, "torch": Torch}
@@ -180,6 +218,8 @@ def memory_of(array: Array) -> Memory:
 def address_of(data: Array | int | None) -> int:
     if data is None:
         return 0
+    if isinstance(data, int) and not 0 <= data < 2**64:
+        raise ValueError(f"{data} is not an address")
     return data if isinstance(data, int) else memory_of(data).address
 
 
@@ -188,7 +228,7 @@ def stream_handle(stream: Stream) -> int:
     if hasattr(stream, "__cuda_stream__"):
         return int(stream.__cuda_stream__()[1])
     handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
-    if not isinstance(handle, int):
+    if not isinstance(handle, int) or not 0 <= handle < 2**64:
         raise TypeError(f"expected a CUDA stream, not {stream!r}")
     return handle
 

@@ -1,12 +1,15 @@
 """mpi4py's communicators. Weft never imports mpi4py itself, since that starts MPI."""
 
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
 
 from . import _core
-from ._errors import InvalidArgumentError, UnavailableError
+from ._errors import InvalidArgumentError, UnavailableError, as_error
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -32,16 +35,43 @@ def comm_handle(comm: Comm) -> int:
     return int(comm.py2f())
 
 
+def _has_peers(comm: Any) -> bool:
+    """False too for a communicator or a thread that the library will refuse."""
+    if not comm:
+        return False
+    mpi = sys.modules["mpi4py.MPI"]
+    may_call = mpi.Query_thread() >= mpi.THREAD_SERIALIZED or mpi.Is_thread_main()
+    return bool(may_call and comm.size > 1 and not comm.is_inter)
+
+
+def _agree(comm: Any, fault: Exception | None, common: str) -> None:
+    digest = zlib.crc32(common.encode())
+    votes = np.array([0 if fault is None else comm.size - comm.rank, digest, -digest])
+    mpi = sys.modules["mpi4py.MPI"]
+    comm.Allreduce(mpi.IN_PLACE, votes, mpi.MAX)
+    if votes[0] > 0:
+        lowest = comm.size - int(votes[0])
+        error = comm.bcast(fault and as_error(fault), lowest)
+        raise type(error)(f"rank {lowest}: {error}") from fault
+    if votes[1] != -votes[2]:
+        first, second, *_ = dict.fromkeys(comm.allgather(common))
+        raise InvalidArgumentError(f"the ranks disagree: some have {first} and some {second}")
+
+
 @contextmanager
-def collective_checks(comm: Comm) -> Iterator[None]:
-    """If the checks inside fail on some ranks, all raise the error of the lowest."""
+def collective_checks(comm: Comm) -> Iterator[list[str]]:
+    """If the checks inside fail on some ranks, all raise the error of the lowest.
+
+    The ranks must also agree on the texts that they add to the list.
+    """
+    comm_handle(comm)
+    common: list[str] = []
     fault = None
     try:
-        yield
-    except (TypeError, ValueError) as error:
-        fault = str(error)
-    if comm is not None and comm.size > 1:
-        rank = comm.allreduce(comm.size if fault is None else comm.rank, op=min)
-        fault = f"rank {rank}: {comm.bcast(fault, rank)}" if rank < comm.size else None
-    if fault is not None:
-        raise InvalidArgumentError(fault)
+        yield common
+    except Exception as error:
+        fault = error
+    if _has_peers(comm):
+        _agree(comm, fault, ", ".join(common))
+    elif fault is not None:
+        raise as_error(fault) from fault

@@ -1,5 +1,6 @@
 """Copies between distributed arrays that need no plan to keep."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ _Part = tuple[int, dict[str, Any], dict[str, Any]]
 
 def _part(array: Array, place: Box | Layout, written: bool = False) -> _Part:
     """The array's own strides count. An axis more than the box has is the batch."""
+    if not isinstance(place, (Box, Layout)):
+        raise TypeError(f"expected a Box or a Layout, not {place!r}")
     box, first_batch = (place, 0) if isinstance(place, Box) else (place.box, place.first_batch)
     memory = memory_of(array)
     strides = element_strides(memory)
@@ -34,36 +37,51 @@ def _part(array: Array, place: Box | Layout, written: bool = False) -> _Part:
     return memory.address, layout, plain_element(memory.dtype)
 
 
+def _dtype_text(source: Array, out: Array) -> str:
+    """The library knows most dtypes by their size alone, so it could not tell them apart."""
+    taken, given = memory_of(source).dtype, memory_of(out).dtype
+    if taken != given:
+        raise TypeError(f"the source has dtype {taken}, but the destination {given}")
+    return f"dtype {taken}"
+
+
 def copy_array(
     comm: Comm, source: Array, source_box: Box | Layout, out: Array, out_box: Box | Layout
 ) -> None:
     """Collective. Copies between two arrays that tile one index space, each on either device."""
-    with collective_checks(comm):
-        parts = _part(source, source_box), _part(out, out_box, written=True)
-    _core.copy_array(comm_handle(comm), *parts)
+    with collective_checks(comm) as common:
+        copy = _core.copy_array(_part(source, source_box), _part(out, out_box, written=True))
+        common.append(_dtype_text(source, out))
+    copy(comm_handle(comm))
 
 
 def gather(comm: Comm, part: Array, box: Box | Layout, root: int = 0) -> NDArray[Any] | None:
     """Collective. The whole array on `root`, and None on the other ranks."""
-    with collective_checks(comm):
-        source = _part(part, box)
-    wholes = []
+    wholes: list[NDArray[Any]] = []
 
     def reserve(fields: tuple[Any, ...]) -> int:
         layout = layout_from_core(fields, "batch" in source[1])
         wholes.append(np.empty(layout.shape, memory_of(part).dtype))
         return memory_of(wholes[0]).address
 
-    _core.gather(comm_handle(comm), source, root, reserve)
+    with collective_checks(comm) as common:
+        source = _part(part, box)
+        if not 0 <= operator.index(root) < (1 if comm is None else comm.size):
+            raise ValueError(f"the root must be a rank of the communicator, not {root}")
+        collect = _core.gather(source, root, reserve)
+        common.append(_dtype_text(part, part))
+    collect(comm_handle(comm))
     return wholes[0] if comm is None or comm.rank == root else None
 
 
 def scatter(comm: Comm, whole: Array | None, out: Array, box: Box | Layout) -> None:
     """Collective. Fills each rank's part from the whole array, which only one rank gives."""
-    with collective_checks(comm):
+    with collective_checks(comm) as common:
         target = _part(out, box, written=True)
         dimensions = len(target[1]["strides"])
         if whole is None:
             whole = np.empty(out.shape[:-dimensions] + (0,) * dimensions, memory_of(out).dtype)
-        source = _part(whole, Box.of_shape(whole.shape[-dimensions:]))
-    _core.copy_array(comm_handle(comm), source, target)
+        source = _part(whole, Box.of_shape(memory_of(whole).shape[-dimensions:]))
+        copy = _core.copy_array(source, target)
+        common.append(_dtype_text(whole, out))
+    copy(comm_handle(comm))

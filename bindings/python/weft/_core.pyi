@@ -1,28 +1,33 @@
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 _Ints = tuple[int, ...]
 _Box = tuple[_Ints, _Ints]
 _Layout = tuple[_Box, _Ints, int, int, int]
+_Side = tuple[_Layout, _Ints, str, int, bool, bool, bool]
 _Plain = dict[str, Any]
 _Argument = int | list[int] | str
 _Call = Callable[[_Argument, _Argument, int, int, bool], None]
 _Part = tuple[int, _Plain, _Plain]
 _Device = Literal["cpu", "gpu"]
+_T = TypeVar("_T")
+# What remains of a collective call once its arguments are read. It takes the communicator.
+_Step = Callable[[int], _T]
 
 version: str
 alone: int
 open_mpi: bool
 
 class Workspace:
-    def __init__(self, comm: int, nbytes: int, device: str, transport: str, /) -> None: ...
+    def __init__(self) -> None: ...
+    @staticmethod
+    def maker(nbytes: int, device: str, transport: str, /) -> _Step[Workspace]: ...
     @staticmethod
     def wrap(address: int, nbytes: int, device: str, /) -> Workspace: ...
     def nbytes(self) -> int: ...
 
 class PlanBase:
-    def input(self) -> tuple[_Layout, _Ints, str, int]: ...
-    def output(self) -> tuple[_Layout, _Ints, str, int]: ...
+    def sides(self, forward: bool, /) -> tuple[_Side, _Side]: ...
     def in_place(self) -> bool: ...
     def in_place_bytes(self) -> int: ...
     def device(self) -> _Device: ...
@@ -33,7 +38,8 @@ class PlanBase:
     def report(self) -> tuple[str, str]: ...
 
 class Plan(PlanBase):
-    def __init__(self, comm: int, shape: _Ints, element: _Plain, options: _Plain, /) -> None: ...
+    @staticmethod
+    def maker(shape: _Ints, element: _Plain, options: _Plain, /) -> _Step[Plan]: ...
     forward: _Call
     backward: _Call
     def kind(self, axis: int, /) -> str: ...
@@ -41,30 +47,18 @@ class Plan(PlanBase):
     def weights(self, axis: int, /) -> list[float]: ...
 
 class Convolution(PlanBase):
-    def __init__(
-        self,
-        comm: int,
-        shape: _Ints,
-        element: _Plain,
-        spectral: bool,
-        operations: list[_Plain],
-        options: _Plain,
-        /,
-    ) -> None: ...
+    @staticmethod
+    def maker(
+        shape: _Ints, element: _Plain, spectral: bool, operations: list[_Plain], options: _Plain, /
+    ) -> _Step[Convolution]: ...
     execute: _Call
     def middle(self) -> _Layout: ...
 
 class Redistribution(PlanBase):
-    def __init__(
-        self,
-        comm: int,
-        whole: _Plain,
-        element: _Plain,
-        input: _Plain,
-        output: _Plain,
-        options: _Plain,
-        /,
-    ) -> None: ...
+    @staticmethod
+    def maker(
+        whole: _Plain, element: _Plain, input: _Plain, output: _Plain, options: _Plain, /
+    ) -> _Step[Redistribution]: ...
     forward: _Call
     backward: _Call
     start_forward: _Call
@@ -72,9 +66,8 @@ class Redistribution(PlanBase):
     def finish(self) -> None: ...
 
 class Halo(PlanBase):
-    def __init__(
-        self,
-        comm: int,
+    @staticmethod
+    def maker(
         whole: _Plain,
         element: _Plain,
         array: _Plain,
@@ -82,7 +75,7 @@ class Halo(PlanBase):
         periodic_axes: _Ints,
         options: _Plain,
         /,
-    ) -> None: ...
+    ) -> _Step[Halo]: ...
     fill: _Call
     sum: _Call
     start_fill: _Call
@@ -110,9 +103,10 @@ def split_box(shape: _Ints, grid: _Ints, rank: int, /) -> _Box: ...
 def pencil(
     shape: _Ints, grid: _Ints, axis: int, rank: int, contiguous: bool, /
 ) -> tuple[_Box, _Ints]: ...
-def copy_array(comm: int, source: _Part, destination: _Part, /) -> None: ...
-def gather(comm: int, part: _Part, root: int, reserve: Callable[[_Layout], int], /) -> None: ...
-def initialize_device(comm: int, device: str, required: bool, number: int, /) -> _Device: ...
+def copy_array(source: _Part, destination: _Part, /) -> _Step[None]: ...
+def gather(part: _Part, root: int, reserve: Callable[[_Layout], int], /) -> _Step[None]: ...
+def initialize_device(device: str, required: bool, number: int, /) -> _Step[_Device]: ...
+def device_name(device: str, /) -> _Device: ...
 def capabilities(comm: int, device: str, /) -> list[Any]: ...
 def is_fallback() -> bool: ...
 def device_count() -> int: ...

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from . import _core
 from ._arrays import Device, Stream, stream_handle
-from ._comm import Comm, comm_handle
+from ._comm import Comm, collective_checks, comm_handle
 
 HOST_DEVICE = -1
 """The number that stands for the host. GPUs count from 0."""
@@ -52,12 +52,15 @@ def initialize_device(
     number: int | None = None,
 ) -> Device:
     """Collective. Picks this rank's GPU or falls back to the host on all ranks, and tells which."""
-    wanted = -1 if number is None else number
-    return _core.initialize_device(comm_handle(comm), device, require_device, wanted)
+    with collective_checks(comm):
+        choose = _core.initialize_device(device, require_device, -1 if number is None else number)
+    return choose(comm_handle(comm))
 
 
 def capabilities(comm: Comm = None, device: Device = "gpu") -> list[RankCapabilities]:
     """Collective. What each rank can use."""
+    with collective_checks(comm):
+        device = _core.device_name(device)
     return [
         RankCapabilities._make(
             [

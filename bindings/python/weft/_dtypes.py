@@ -24,6 +24,14 @@ def to_dtype(dtype: Any) -> np.dtype[Any]:
     return result
 
 
+def known_type(dtype: np.dtype[Any], what: str) -> str:
+    """The library's name of a dtype that it has to compute with."""
+    if dtype not in _NAMES:
+        order = "" if dtype.isnative else ", whose bytes are not in this machine's order"
+        raise TypeError(f"{what} cannot have dtype {dtype}{order}")
+    return _NAMES[dtype]
+
+
 def plain_element(dtype: Any) -> dict[str, Any]:
     known = to_dtype(dtype)
     return {"type": _NAMES.get(known, "opaque"), "bytes": known.itemsize}

@@ -7,10 +7,16 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import Array
-from ._comm import Comm, comm_handle
+from ._comm import Comm, collective_checks, comm_handle
 from ._dtypes import plain_element, to_dtype
-from ._errors import InvalidArgumentError
-from ._layout import Box, Extents, Place, layout_from_core, plain_placement, to_ints
+from ._layout import (
+    Box,
+    Extents,
+    Place,
+    layout_from_core,
+    plain_placement,
+    to_ints,
+)
 from ._options import ExchangeOptions, plain_options
 from ._plan_base import CallOptions, PlanBase
 
@@ -32,15 +38,17 @@ class Redistribution(PlanBase):
         **options: Unpack[ExchangeOptions],
     ) -> None:
         """The boxes of each side tile `whole`. Without boxes, a side is split in slabs."""
-        self._core = _core.Redistribution(
-            comm_handle(comm),
-            _plain_whole(whole),
-            plain_element(dtype),
-            plain_placement(input),
-            plain_placement(output),
-            plain_options(options),
-        )
-        super().__init__(self._core, {**options, "input": input, "output": output}, to_dtype(dtype))
+        with collective_checks(comm) as common:
+            make = _core.Redistribution.maker(
+                _plain_whole(whole),
+                plain_element(dtype),
+                plain_placement(input),
+                plain_placement(output),
+                plain_options(options),
+            )
+            common.append(f"dtype {to_dtype(dtype)}")
+        self._core = make(comm_handle(comm))
+        super().__init__(comm, self._core, options, dtype=to_dtype(dtype))
         self._in_flight: Any = None
 
     def forward(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
@@ -61,12 +69,13 @@ class Redistribution(PlanBase):
         **call: Unpack[CallOptions],
     ) -> None:
         """Until `finish`, the source may only be read and `out` not touched."""
-        if direction == "forward":
+        name = direction if isinstance(direction, str) else None
+        if name == "forward":
             method, sides = self._core.start_forward, (self._input, self._output)
-        elif direction == "backward":
+        elif name == "backward":
             method, sides = self._core.start_backward, (self._output, self._input)
         else:
-            raise InvalidArgumentError(f"unknown direction {direction!r}")
+            self._refuse(self._core.start_forward, ValueError(f"unknown direction {direction!r}"))
         self._in_flight = source, self._call(method, sides, source, out, **call)
 
     def finish(self) -> Array:
@@ -95,17 +104,18 @@ class Halo(PlanBase):
         **options: Unpack[ExchangeOptions],
     ) -> None:
         """The boxes of `interior` tile `whole`. Its strides are those of the grown box."""
-        self._core = _core.Halo(
-            comm_handle(comm),
-            _plain_whole(whole),
-            plain_element(dtype),
-            plain_placement(interior),
-            to_ints(widths),
-            to_ints(periodic_axes),
-            plain_options(options),
-        )
-        sides = {"input": interior, "output": interior}
-        super().__init__(self._core, {**options, **sides}, to_dtype(dtype))
+        with collective_checks(comm) as common:
+            make = _core.Halo.maker(
+                _plain_whole(whole),
+                plain_element(dtype),
+                plain_placement(interior),
+                to_ints(widths),
+                to_ints(periodic_axes),
+                plain_options(options),
+            )
+            common.append(f"dtype {to_dtype(dtype)}")
+        self._core = make(comm_handle(comm))
+        super().__init__(comm, self._core, options, dtype=to_dtype(dtype))
         self.interior_layout = layout_from_core(self._core.interior(), self.input_layout.batched)
         """This rank's own points, with the array's strides."""
         self._in_flight: Any = None

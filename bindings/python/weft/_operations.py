@@ -61,12 +61,12 @@ class SumBatch:
 
 @dataclass(frozen=True)
 class Run:
-    """Neighbouring elements along one axis. The arrays are valid only during the callback."""
+    """Neighbouring elements along one axis. A callback fills `output` or returns its values."""
 
     input: NDArray[Any]
-    """Empty for a raw load. Where the callback sees all fields, they are the first axis."""
+    """Read-only. Empty for a raw load. Where the callback sees all fields, they are axis 0."""
     output: NDArray[Any]
-    """Empty for a raw store. It may be the memory of `input`."""
+    """Empty for a raw store."""
     index: Ints
     """The global index of the first element, which grows by one along `axis`."""
     axis: int
@@ -81,7 +81,7 @@ class Run:
 class Callback:
     """Your own code, for the CPU, the GPU or both. The fields are those of `weft::Callback`."""
 
-    cpu: Callable[[Run], None] | int | None = None
+    cpu: Callable[[Run], Any] | int | None = None
     """A function, or the address of a C function that takes a pointer to a `weft::Run`."""
     cuda_source: str = ""
     cuda_name: str = ""

@@ -11,7 +11,7 @@ from ._arrays import Device, Stream, stream_handle
 from ._dtypes import complex_of
 from ._layout import Extents, Place, plain_placement, to_ints
 from ._operations import Operations
-from ._plain_operations import plain_operations
+from ._plain_operations import PlainOperations
 from ._workspace import Workspace
 
 Norm: TypeAlias = Literal["none", "backward", "ortho", "forward"]
@@ -108,7 +108,7 @@ def operations_of(options: Mapping[str, Any], direction: str) -> Operations:
 
 
 def plain_transform_options(
-    options: Mapping[str, Any], physical: np.dtype[Any], dimensions: int
+    options: Mapping[str, Any], physical: np.dtype[Any], converter: PlainOperations
 ) -> dict[str, Any]:
     spectral = spectral_dtype(physical, options)
     plain = plain_options(options)
@@ -118,7 +118,7 @@ def plain_transform_options(
     ):
         operations = operations_of(options, direction)
         plain[direction] = {
-            "load": plain_operations(operations.load, source, dimensions),
-            "store": plain_operations(operations.store, target, dimensions, store=True),
+            "load": converter.convert(operations.load, source),
+            "store": converter.convert(operations.store, target, store=True),
         }
     return plain

@@ -1,115 +1,112 @@
 """Turns operations into the dictionaries that the extension module reads."""
 
-import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import address_of, memory_of
-from ._dtypes import complex_of, plain_element, real_of, to_dtype
-from ._layout import Ints, Layout
+from ._arrays import Array, address_of, memory_of
+from ._callbacks import DType, PythonCallbacks
+from ._dtypes import complex_of, known_type, plain_element, real_of, to_dtype
+from ._layout import Layout
 from ._operations import (
     Callback,
     Convert,
     Multiply,
     MultiplyAxis,
     Operation,
-    Run,
     SquaredMagnitude,
+    SumBatch,
 )
 
-DType = np.dtype[Any]
+
+def _readable(factors: NDArray[Any]) -> bool:
+    whole_steps = all(step >= 0 and step % factors.itemsize == 0 for step in factors.strides)
+    return factors.dtype.isnative and factors.flags.aligned and whole_steps
 
 
-def _run_array(
-    address: int, dtype: DType, count: int, stride: int, fields: int, field_stride: int
-) -> NDArray[Any]:
-    if address == 0:
-        return np.empty(0, dtype)
-    shape, strides = ([fields, count], [field_stride, stride]) if fields else ([count], [stride])
-    reaches = [(n - 1) * step * dtype.itemsize for n, step in zip(shape, strides, strict=True)]
-    below = -sum(reach for reach in reaches if reach < 0)
-    block = (ctypes.c_char * (sum(map(abs, reaches)) + dtype.itemsize)).from_address(
-        address - below
-    )
-    return np.ndarray(
-        shape, dtype, memoryview(block), below, [step * dtype.itemsize for step in strides]
-    )
+class PlainOperations:
+    """Converts the operations of one plan, and keeps alive what the library then refers to."""
 
+    def __init__(self, dimensions: int) -> None:
+        self._dimensions = dimensions
+        self._held: list[Any] = []
+        self._copies: list[tuple[NDArray[Any], NDArray[Any]]] = []
+        self.callbacks = PythonCallbacks()
 
-def _adapter(
-    function: Callable[[Run], None], callback: Callback, taken: DType, given: DType
-) -> Callable[..., None]:
-    def call(
-        source: Ints, target: Ints, count: int, index: Ints, axis: int, batch: int, place: Ints
-    ) -> None:
-        buffer, offset, step = place
-        step = step or 1
-        function(
-            Run(
-                _run_array(source[0], taken, count, source[1], callback.input_fields, source[2]),
-                _run_array(target[0], given, count, target[1], callback.output_fields, target[2]),
-                index,
-                axis,
-                batch,
-                buffer,
-                range(offset, offset + count * step, step),
-            )
-        )
+    def convert(
+        self, operations: Sequence[Operation], computed: DType, *, store: bool = False
+    ) -> list[dict[str, Any]]:
+        """`computed` is the transform's type here, which all but a store must end with."""
+        result = []
+        # A run does not tell its types, which a Python function needs for its arrays.
+        dtype = computed
+        for number, operation in enumerate(operations, 1):
+            if not isinstance(operation, Operation):
+                raise TypeError(f"{operation!r} is not an operation; wrap a function in Callback")
+            fields = {**vars(operation), "operation": type(operation).__name__}
+            if isinstance(operation, Convert):
+                fields["type"] = known_type(to_dtype(operation.dtype), "an array to convert")
+                dtype = complex_of(dtype) if "complex" in fields["type"] else real_of(dtype)
+            elif isinstance(operation, Multiply):
+                fields |= self._multiply(operation.factors)
+            elif isinstance(operation, MultiplyAxis):
+                fields["factors"] = np.asarray(operation.factors, complex).tolist()
+            elif isinstance(operation, SquaredMagnitude):
+                dtype = real_of(dtype)
+            elif isinstance(operation, Callback):
+                last = number == len(operations)
+                taken = dtype if operation.input is None else to_dtype(operation.input)
+                usual = computed if last and not store else taken
+                dtype = usual if operation.output is None else to_dtype(operation.output)
+                fields |= self._callback(operation, taken, dtype, last and store)
+            result.append(fields)
+        self._held.append(result)
+        return result
 
-    return call
+    def refresh_factors(self) -> None:
+        """Factors that the library cannot read as they lie are copied before every call."""
+        for copy, factors in self._copies:
+            copy[...] = factors
 
+    def _callback(
+        self, callback: Callback, taken: DType, given: DType, last_store: bool
+    ) -> dict[str, Any]:
+        fields: dict[str, Any] = {"input": plain_element(taken), "output": plain_element(given)}
+        fields["user_data"] = address_of(callback.user_data)
+        if callable(callback.cpu):
+            fields["cpu"] = self.callbacks.adapter(callback, taken, given, last_store)
+        elif callback.cpu is not None and (type(callback.cpu) is not int or callback.cpu <= 0):
+            raise TypeError(f"a callback's cpu is a function or its address, not {callback.cpu!r}")
+        return fields
 
-def _plain_multiply(multiply: Multiply, dimensions: int) -> dict[str, Any]:
-    memory = memory_of(multiply.factors)
-    steps = zip(memory.shape, memory.byte_strides, strict=True)
-    given = [divmod(stride if n > 1 else 0, memory.dtype.itemsize) for n, stride in steps]
-    # The library refuses a negative stride on all ranks, so a broken one is passed as that.
-    strides = [0] * (dimensions + 1) + [-1 if rest else stride for stride, rest in given]
-    return {
-        "factors": memory.address,
-        "type": plain_element(memory.dtype)["type"],
-        "strides": strides[-dimensions:],
-        "batch_stride": strides[-dimensions - 1],
-    }
-
-
-def plain_operations(
-    operations: Sequence[Operation], computed: DType, dimensions: int, *, store: bool = False
-) -> list[dict[str, Any]]:
-    """`computed` is the transform's type at this point, which all but a store must end with."""
-    result = []
-    dtype = computed
-    for number, operation in enumerate(operations, 1):
-        if not isinstance(operation, Operation):
-            raise TypeError(f"{operation!r} is not an operation; wrap a function in Callback")
-        fields = {**vars(operation), "operation": type(operation).__name__}
-        if isinstance(operation, Convert):
-            fields["type"] = plain_element(operation.dtype)["type"]
-            dtype = complex_of(dtype) if "complex" in fields["type"] else real_of(dtype)
-        elif isinstance(operation, Multiply):
-            fields |= _plain_multiply(operation, dimensions)
-        elif isinstance(operation, MultiplyAxis):
-            fields["factors"] = np.asarray(operation.factors, complex).tolist()
-        elif isinstance(operation, SquaredMagnitude):
-            dtype = real_of(dtype)
-        elif isinstance(operation, Callback):
-            taken = dtype if operation.input is None else to_dtype(operation.input)
-            usual = computed if number == len(operations) and not store else taken
-            dtype = usual if operation.output is None else to_dtype(operation.output)
-            fields |= {"input": plain_element(taken), "output": plain_element(dtype)}
-            fields["user_data"] = address_of(operation.user_data)
-            if callable(operation.cpu):
-                fields["cpu"] = _adapter(operation.cpu, operation, taken, dtype)
-        result.append(fields)
-    return result
+    def _multiply(self, factors: Array) -> dict[str, Any]:
+        if isinstance(factors, np.ndarray) and not _readable(factors):
+            copy = factors.astype(factors.dtype.newbyteorder("="), "C")
+            self._copies.append((copy, factors))
+            factors = copy
+        memory = memory_of(factors)
+        steps = zip(memory.shape, memory.byte_strides, strict=True)
+        given = [divmod(stride if n > 1 else 0, memory.dtype.itemsize) for n, stride in steps]
+        # The library refuses a negative stride, so a broken one is passed as that.
+        strides = [0] * (self._dimensions + 1) + [-1 if rest else stride for stride, rest in given]
+        return {
+            "factors": memory.address,
+            "type": known_type(memory.dtype, "the array to multiply by"),
+            "strides": strides[-self._dimensions :],
+            "batch_stride": strides[-self._dimensions - 1],
+        }
 
 
 def check_factors(operations: Sequence[Operation], layout: Layout) -> None:
     """The library sees only the address of an array to multiply by, so this checks its shape."""
+    if operations and isinstance(operations[-1], SumBatch):
+        layout = replace(layout, batch=layout.batch * operations[-1].group)
     for operation in operations:
+        if isinstance(operation, Callback) and operation.output_fields:
+            layout = replace(layout, batch=operation.output_fields, batched=True)
         if isinstance(operation, Multiply) and layout.size > 0:
             shape = memory_of(operation.factors).shape
             pairs = zip(reversed(shape), reversed(layout.shape), strict=False)

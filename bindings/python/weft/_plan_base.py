@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Mapping
 from types import ModuleType
-from typing import Any, TypedDict, Unpack
+from typing import Any, NoReturn, TypedDict, Unpack
 
 import numpy as np
 
@@ -18,10 +18,15 @@ from ._arrays import (
     library_of,
     stream_handle,
 )
+from ._comm import Comm
 from ._dtypes import dtype_from_core
-from ._layout import layout_from_core, to_placement
+from ._errors import CallbackError, InvalidArgumentError, InvalidTypeError, as_error
+from ._layout import layout_from_core
+from ._plain_operations import PlainOperations
 from ._side import Side, first_array
 from ._workspace import Workspace
+
+_UNKNOWN_OPTION = "unknown option"
 
 
 class CallOptions(TypedDict, total=False):
@@ -48,10 +53,17 @@ class PlanBase:
     """Making and running a plan are collective; queries and garbage collection are not."""
 
     def __init__(
-        self, core: _core.PlanBase, options: Mapping[str, Any], dtype: np.dtype[Any] | None = None
+        self,
+        comm: Comm,
+        core: _core.PlanBase,
+        options: Mapping[str, Any],
+        dtype: np.dtype[Any] | None = None,
+        converter: PlainOperations | None = None,
     ) -> None:
         """`dtype` is that of both sides, for a plan that knows only its size."""
         self._base = core
+        self._comm = comm
+        self._converter = converter or PlainOperations(0)
         # The library refers to the memory of arrays among the options, and does not own it.
         self._options = dict(options)
         self._workspace: Workspace | None = options.get("workspace")
@@ -61,21 +73,27 @@ class PlanBase:
         self.in_place = core.in_place()
         self.in_place_bytes = core.in_place_bytes()
         """What one array needs to hold either side."""
-
-        def side(key: str, layout: Any, _: Any, name: str, nbytes: int) -> Side:
-            return Side(
-                layout_from_core(layout, options.get("batch") is not None),
-                dtype_from_core(name, nbytes) if dtype is None else dtype,
-                self.device,
-                to_placement(options.get(key)).separate,
-            )
-
-        self._input = side("input", *core.input())
-        self._output = side("output", *core.output())
+        self._dtype = dtype
+        self._input, self._output = self._sides(forward=True)
         self.input_layout, self.output_layout = self._input.layout, self._output.layout
         self.input_dtype, self.output_dtype = self._input.dtype, self._output.dtype
-        self.input_shape, self.output_shape = core.input()[1], core.output()[1]
+        self.input_shape, self.output_shape = self._input.shape, self._output.shape
         """The global extents."""
+
+    def _sides(self, forward: bool) -> tuple[Side, Side]:
+        def side(fields: tuple[Any, ...], own: np.dtype[Any] | None) -> Side:
+            layout, shape, name, nbytes, *flags = fields
+            dtype = own if name == "opaque" and own is not None else dtype_from_core(name, nbytes)
+            batched = self._options.get("batch") is not None
+            return Side(layout_from_core(layout, batched), shape, dtype, self.device, *flags)
+
+        source, destination = self._base.sides(forward)
+        taken, given = self._own_dtypes(forward)
+        return side(source, taken), side(destination, given)
+
+    def _own_dtypes(self, forward: bool) -> tuple[np.dtype[Any] | None, np.dtype[Any] | None]:
+        """Of the source and the destination, for where the library knows only their size."""
+        return self._dtype, self._dtype
 
     @property
     def workspace_bytes(self) -> int:
@@ -92,8 +110,10 @@ class PlanBase:
 
     def set_workspace(self, workspace: Workspace) -> None:
         """Collective."""
+        # The communicator may have been freed. The library refuses an empty workspace on all ranks.
+        valid = isinstance(workspace, Workspace)
         with self._lock:
-            self._base.set_workspace(workspace._core)
+            self._base.set_workspace(workspace._core if valid else _core.Workspace())
             self._workspace = workspace
 
     def report(self) -> Report:
@@ -131,30 +151,64 @@ class PlanBase:
         out: Array | None,
         **call: Unpack[CallOptions],
     ) -> Array:
-        if call and (unknown := call.keys() - CallOptions.__optional_keys__):
-            raise TypeError(f"unknown option {unknown.pop()!r}")
-        source_side, target_side = sides
-        time_stages = bool(call.get("time_stages"))
-        arguments: tuple[Any, Any, int, int]
         try:
-            addresses = source_side.addresses(source, "source", written=False)
-            library = library_of(first_array(source)) if addresses != [] else self._library(None)
-            if out is None and (target_side.raw or target_side.accumulates):
-                raise ValueError("a raw store, or one that adds to the output, needs `out`")
-            if out is None and self.in_place:
-                out = target_side.view(source, self._room)
-            elif out is None:
-                out = target_side.make(library, zeroed=False)
-            targets = target_side.addresses(out, "destination", written=True)
-            stream = self._stream(library, call.get("stream"))
-            arguments = addresses, targets, stream, address_of(call.get("user_data"))
-        except (TypeError, ValueError, MemoryError) as error:
-            # The other ranks are waiting in the call, which refuses on all of them.
-            fault = str(error) or type(error).__name__
-            arguments = fault, fault, 0, 0
-        with self._lock:
-            method(*arguments, time_stages)
+            out, arguments = self._arguments(sides, source, out, call)
+        except Exception as error:
+            self._refuse(method, error)
+        self._run(method, *arguments)
         return out
+
+    def _arguments(
+        self, sides: tuple[Side, Side], source: Array, out: Array | None, call: CallOptions
+    ) -> tuple[Array, tuple[Any, ...]]:
+        if call and (unknown := call.keys() - CallOptions.__optional_keys__):
+            raise TypeError(f"{_UNKNOWN_OPTION} {min(unknown)!r}")
+        source_side, target_side = sides
+        addresses = source_side.addresses(source, "source", written=False)
+        library = library_of(first_array(source)) if addresses != [] else self._library(None)
+        stream = self._stream(library, call.get("stream"))
+        if out is None:
+            out = self._new_output(target_side, source, library, stream)
+        targets = target_side.addresses(out, "destination", written=True)
+        user_data = address_of(call.get("user_data"))
+        return out, (addresses, targets, stream, user_data, bool(call.get("time_stages")))
+
+    def _new_output(self, side: Side, source: Array, library: Library, stream: int) -> Array:
+        if side.raw or side.accumulates:
+            raise ValueError("a raw store, or one that adds to the output, needs `out`")
+        if self.in_place:
+            return side.in_place_of(source, self._room)
+        if self.device == "cpu":
+            # A Python callback may leave some elements of its output alone.
+            return side.make(library, zeroed=self._converter.callbacks.used)
+        if stream == library.current_stream():
+            return side.make(library, zeroed=False)
+        with library.on_stream(stream):
+            return side.make(library, zeroed=False)
+
+    def _refuse(self, method: Callable[..., None], fault: Exception) -> NoReturn:
+        """The other ranks are waiting in the call, which refuses on all of them."""
+        text = str(as_error(fault))
+        self._run(method, text, text, 0, 0, False)
+        raise AssertionError("the library has accepted a faulty argument")
+
+    def _run(self, method: Callable[..., None], *arguments: Any) -> None:
+        callbacks = self._converter.callbacks
+        if callbacks.threads and threading.get_ident() in callbacks.threads:
+            raise InvalidArgumentError("a callback cannot call the plan that runs it")
+        with self._lock:
+            self._converter.refresh_factors()
+            try:
+                method(*arguments)
+            except InvalidArgumentError as error:
+                if _UNKNOWN_OPTION in str(error):
+                    raise InvalidTypeError(*error.args) from None
+                raise
+            except (CallbackError, KeyboardInterrupt) as error:
+                cause, callbacks.raised = callbacks.raised, None
+                if cause is not None and not isinstance(cause, Exception):
+                    raise cause from None
+                raise error from cause
 
     def _stream(self, library: Library, given: Stream) -> int:
         if self.device == "cpu":

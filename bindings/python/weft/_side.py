@@ -8,7 +8,8 @@ import numpy as np
 
 from ._arrays import Array, Device, Library, element_strides, library_of, memory_of
 from ._errors import InvalidArgumentError
-from ._layout import Layout
+from ._layout import Ints, Layout
+from ._padding import check_padding, declare_padded
 
 
 def _is_list(array: Array) -> bool:
@@ -22,6 +23,8 @@ def first_array(array: Array) -> Array:
 @dataclass(frozen=True)
 class Side:
     layout: Layout
+    shape: Ints
+    """The global extents."""
     dtype: np.dtype[Any]
     device: Device
     separate: bool = False
@@ -47,7 +50,7 @@ class Side:
     def make(self, library: Library, least_bytes: int = 0, zeroed: bool = True) -> Array:
         nbytes = max(self._nbytes, least_bytes)
         arrays = [
-            self._view(library, library.allocate(nbytes, self.device, zeroed))
+            self._view(library, library.allocate(nbytes, self.device, zeroed), least_bytes)
             for _ in range(self.layout.batch if self.separate else 1)
         ]
         return arrays if self.separate else arrays[0]
@@ -63,10 +66,19 @@ class Side:
             raise InvalidArgumentError(
                 f"the array has room for {len(storage)} bytes, but the plan needs {nbytes}"
             )
-        return self._view(library, storage)
+        return self._view(library, storage, least_bytes)
 
-    def _view(self, library: Library, storage: Array) -> Array:
-        return library.view(storage, self.dtype, self.entry.shape, self.entry.array_strides)
+    def in_place_of(self, source: Array, least_bytes: int) -> Array:
+        """As `view`, for a caller who has not said that the memory beyond `source` is free."""
+        for array in source if _is_list(source) else [source]:
+            check_padding(library_of(array), array, max(self._nbytes, least_bytes))
+        return self.view(source, least_bytes)
+
+    def _view(self, library: Library, storage: Array, least_bytes: int) -> Array:
+        array = library.view(storage, self.dtype, self.entry.shape, self.entry.array_strides)
+        if least_bytes > 0:
+            declare_padded(library, array)
+        return array
 
     def addresses(self, array: Array, name: str, written: bool) -> int | list[int]:
         """Refuses an array that does not lie as this side does."""

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._arrays import memory_of
-from ._comm import Comm, comm_handle
+from ._comm import Comm, collective_checks, comm_handle
 from ._dtypes import to_dtype
-from ._errors import InvalidArgumentError
+from ._errors import as_error
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -25,6 +25,12 @@ _ALGORITHMS = ("nbx", "pcx", "rsx")
 class Arrival(NamedTuple):
     source: int
     size: int
+
+
+def _rank(destination: int) -> int:
+    if int(destination) != float(destination) or abs(int(destination)) >= 2**31:
+        raise ValueError(f"there is no rank {destination}")
+    return int(destination)
 
 
 class SparseAlltoall:
@@ -42,9 +48,12 @@ class SparseAlltoall:
         datatype: "MPI.Datatype | None" = None,
     ) -> None:
         """Elements travel as bytes, or as `datatype` describes them."""
-        if algorithm not in _ALGORITHMS:
-            raise InvalidArgumentError(f"unknown algorithm {algorithm!r}; expected nbx, pcx or rsx")
-        self.dtype = to_dtype(dtype)
+        with collective_checks(comm) as common:
+            if algorithm not in _ALGORITHMS:
+                raise ValueError(f"unknown algorithm {algorithm!r}; expected nbx, pcx or rsx")
+            self.dtype = to_dtype(dtype)
+            # With a datatype, each rank may lay its elements out in its own way.
+            common.append(f"dtype {self.dtype}" if datatype is None else "a datatype")
         self._datatype = datatype
         self._core = _core.SparseAlltoall(comm_handle(comm), _ALGORITHMS.index(algorithm))
         self._lock = threading.Lock()
@@ -96,7 +105,11 @@ class SparseAlltoall:
     def _message(self, values: ArrayLike) -> NDArray[Any]:
         if isinstance(values, np.ndarray) and values.size > 0 and values.dtype != self.dtype:
             raise TypeError(f"a message has dtype {values.dtype}, not {self.dtype}")
-        return np.ascontiguousarray(values, self.dtype)
+        message = np.ascontiguousarray(values, self.dtype)
+        converted = self.dtype.kind in "iu" and not isinstance(values, np.ndarray)
+        if converted and not np.array_equal(message.ravel(), np.ravel(values)):
+            raise ValueError(f"a message has values that {self.dtype} cannot hold")
+        return message
 
     def _run(
         self,
@@ -106,7 +119,7 @@ class SparseAlltoall:
     ) -> int:
         try:
             pairs = messages.items() if isinstance(messages, Mapping) else messages
-            arrays = [(int(rank), self._message(values)) for rank, values in pairs]
+            arrays = [(_rank(rank), self._message(values)) for rank, values in pairs]
             sends = [(rank, memory_of(array).address, array.size) for rank, array in arrays]
             outbox = _core.Outbox(self.dtype.itemsize, sends)
             if self._datatype is not None:
@@ -116,7 +129,7 @@ class SparseAlltoall:
         except Exception as error:
             # The other ranks are waiting in the exchange, which refuses on all of them.
             outbox = _core.Outbox(self.dtype.itemsize, [])
-            outbox.note_fault(str(error) or type(error).__name__)
+            outbox.note_fault(str(as_error(error)))
             with self._lock:
                 return self._core.exchange_into(outbox, 0, 0)
         with self._lock:

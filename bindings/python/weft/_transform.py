@@ -11,20 +11,17 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._arrays import Array
 from ._comm import Comm, collective_checks, comm_handle
-from ._dtypes import plain_element, real_of, to_dtype
+from ._dtypes import plain_element, to_dtype
 from ._errors import InvalidArgumentError
 from ._layout import Extents, Layout, layout_from_core, to_ints
 from ._operations import (
     Callback,
-    Convert,
     Multiply,
     Operation,
-    SquaredMagnitude,
 )
 from ._options import Options, operations_of, plain_transform_options, spectral_dtype
-from ._plain_operations import check_factors, plain_operations
+from ._plain_operations import PlainOperations, check_factors
 from ._plan_base import CallOptions, PlanBase, Report
-from ._side import Side
 
 
 def _transform_dtype(dtype: DTypeLike) -> np.dtype[Any]:
@@ -37,26 +34,13 @@ def _transform_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     return result
 
 
-def _loaded(side: Side, dtype: np.dtype[Any], load: Sequence[Operation]) -> Side:
-    """The array that these operations read, where the transform itself takes `dtype`."""
-    first = load[0] if load else None
-    if isinstance(first, Convert):
-        dtype = to_dtype(first.dtype)
-    elif isinstance(first, Callback) and first.input is not None:
-        dtype = to_dtype(first.input)
-    return replace(side, dtype=dtype, raw=isinstance(first, Callback) and first.raw)
-
-
-def _stored(side: Side, dtype: np.dtype[Any], store: Sequence[Operation]) -> Side:
-    """The array that these operations write, where the transform itself gives `dtype`."""
-    for operation in store:
-        if isinstance(operation, SquaredMagnitude):
-            dtype = real_of(dtype)
-        elif isinstance(operation, Callback) and operation.output is not None:
-            dtype = to_dtype(operation.output)
-    last = store[-1] if store else None
-    raw = isinstance(last, Callback) and last.raw
-    return replace(side, dtype=dtype, raw=raw, accumulates=getattr(last, "accumulate", False))
+def _callback_dtypes(
+    load: Sequence[Operation], store: Sequence[Operation]
+) -> tuple[np.dtype[Any] | None, np.dtype[Any] | None]:
+    """The first that a callback takes, and the last that one gives."""
+    taken = [c.input for c in load if isinstance(c, Callback) and c.input is not None]
+    given = [c.output for c in store if isinstance(c, Callback) and c.output is not None]
+    return to_dtype(taken[0]) if taken else None, to_dtype(given[-1]) if given else None
 
 
 def _check_all_factors(comm: Comm, uses: Sequence[tuple[Sequence[Operation], Layout]]) -> None:
@@ -73,27 +57,30 @@ class Plan(PlanBase):
         self, comm: Comm, shape: Extents, dtype: DTypeLike, **options: Unpack[Options]
     ) -> None:
         """`dtype` is that of the physical side. A real one halves the last Fourier axis."""
-        shape, physical = to_ints(shape), _transform_dtype(dtype)
-        self._plain = plain_transform_options(options, physical, len(shape))
-        self._core = _core.Plan(comm_handle(comm), shape, plain_element(physical), self._plain)
-        super().__init__(self._core, options)
+        with collective_checks(comm):
+            shape, physical = to_ints(shape), _transform_dtype(dtype)
+            converter = PlainOperations(len(shape))
+            plain = plain_transform_options(options, physical, converter)
+            make = _core.Plan.maker(shape, plain_element(physical), plain)
+        self._core = make(comm_handle(comm))
+        super().__init__(comm, self._core, options, converter=converter)
         self.kinds = tuple(map(self._core.kind, range(len(shape))))
 
-        spectral = spectral_dtype(physical, options)
+        self._backward_sides = self._sides(forward=False)
         forward, backward = operations_of(options, "forward"), operations_of(options, "backward")
-        self._input = _loaded(self._input, physical, forward.load)
-        self._output = _stored(self._output, spectral, forward.store)
-        self._backward_sides = (
-            _loaded(self._output, spectral, backward.load),
-            _stored(self._input, physical, backward.store),
-        )
         _check_all_factors(
             comm,
             [
-                ([*forward.load, *backward.store], self.input_layout),
-                ([*forward.store, *backward.load], self.output_layout),
+                (forward.load, self.input_layout),
+                (forward.store, self.output_layout),
+                (backward.load, self._backward_sides[0].layout),
+                (backward.store, self._backward_sides[1].layout),
             ],
         )
+
+    def _own_dtypes(self, forward: bool) -> tuple[np.dtype[Any] | None, np.dtype[Any] | None]:
+        operations = operations_of(self._options, "forward" if forward else "backward")
+        return _callback_dtypes(operations.load, operations.store)
 
     def forward(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
         """Returns the spectrum: `out`, a new array or, in place, a view of the input's memory."""
@@ -127,38 +114,40 @@ class Convolution(PlanBase):
         **options: Unpack[Options],
     ) -> None:
         """`domain` is where `operations` act. Both arrays lie on the other side."""
-        if domain not in ("spectral", "physical"):
-            raise InvalidArgumentError(f"unknown domain {domain!r}; expected spectral or physical")
-        shape, physical = to_ints(shape), _transform_dtype(dtype)
-        spectral = spectral_dtype(physical, options)
-        there, back = operations_of(options, "forward"), operations_of(options, "backward")
-        near, far, place = physical, spectral, options.get("input")
-        if domain == "physical":
-            there, back, near, far, place = back, there, far, near, options.get("output")
-        self._operations = list(operations)
-        self._middle = plain_operations(operations, far, len(shape))
-        self._plain = plain_transform_options(options, physical, len(shape))
-        self._core = _core.Convolution(
-            comm_handle(comm),
-            shape,
-            plain_element(physical),
-            domain == "spectral",
-            self._middle,
-            self._plain,
-        )
-        super().__init__(self._core, {**options, "input": place, "output": place})
+        with collective_checks(comm):
+            if domain not in ("spectral", "physical"):
+                raise ValueError(f"unknown domain {domain!r}; expected spectral or physical")
+            shape, physical = to_ints(shape), _transform_dtype(dtype)
+            spectral = spectral_dtype(physical, options)
+            there, back = operations_of(options, "forward"), operations_of(options, "backward")
+            far = spectral
+            if domain == "physical":
+                there, back, far = back, there, physical
+            self._load, self._store = there.load, back.store
+            self._operations = operations = tuple(operations)
+            converter = PlainOperations(len(shape))
+            make = _core.Convolution.maker(
+                shape,
+                plain_element(physical),
+                domain == "spectral",
+                converter.convert(operations, far),
+                plain_transform_options(options, physical, converter),
+            )
+        self._core = make(comm_handle(comm))
+        super().__init__(comm, self._core, options, converter=converter)
         self.middle_layout = layout_from_core(self._core.middle(), self.input_layout.batched)
         """This rank's part of the far side."""
-        self._input = _loaded(self._input, near, there.load)
-        self._output = _stored(self._output, near, back.store)
         _check_all_factors(
             comm,
             [
                 (there.load, self.input_layout),
-                (operations, self.middle_layout),
+                (operations, replace(self.middle_layout, batch=self.input_layout.batch)),
                 (back.store, self.output_layout),
             ],
         )
+
+    def _own_dtypes(self, forward: bool) -> tuple[np.dtype[Any] | None, np.dtype[Any] | None]:
+        return _callback_dtypes(self._load, self._store)
 
     def execute(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
         return self._call(self._core.execute, (self._input, self._output), input, out, **call)
@@ -175,7 +164,8 @@ def dry_run(
 ) -> Report:
     """The report of a plan on a machine that you need not have."""
     shape, physical = to_ints(shape), _transform_dtype(dtype)
-    plain = plain_transform_options(options, physical, len(shape))
+    converter = PlainOperations(len(shape))
+    plain = plain_transform_options(options, physical, converter)
     return Report(
         *_core.dry_run(ranks, ranks_per_node, rank, shape, plain_element(physical), plain)
     )

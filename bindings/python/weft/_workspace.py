@@ -4,7 +4,8 @@ import math
 
 from . import _core
 from ._arrays import Array, Device, element_strides, memory_of
-from ._comm import Comm, comm_handle
+from ._comm import Comm, collective_checks, comm_handle
+from ._dtypes import to_dtype
 from ._errors import InvalidArgumentError
 
 
@@ -15,7 +16,11 @@ class Workspace:
         self, comm: Comm, nbytes: int, *, device: Device = "cpu", transport: str = "auto"
     ) -> None:
         """Collective. Ranks may give different sizes."""
-        self._core = _core.Workspace(comm_handle(comm), nbytes, device, transport)
+        with collective_checks(comm):
+            if not 0 <= nbytes < 2**63:
+                raise ValueError(f"a workspace cannot have {nbytes} bytes")
+            make = _core.Workspace.maker(nbytes, device, transport)
+        self._core = make(comm_handle(comm))
         self._array: Array = None
 
     @staticmethod
@@ -24,6 +29,7 @@ class Workspace:
         memory = memory_of(array)
         if element_strides(memory) != (1,) or not memory.writable:
             raise InvalidArgumentError("a workspace is a writable, contiguous array of one axis")
+        to_dtype(memory.dtype)
         nbytes = math.prod(memory.shape) * memory.dtype.itemsize
         return Workspace._of(_core.Workspace.wrap(memory.address, nbytes, memory.device), array)
 

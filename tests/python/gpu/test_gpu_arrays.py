@@ -89,6 +89,29 @@ def test_call_waits_for_the_work_on_its_stream(gpu, named):
     assert_part_close(gpu.get(out), np.fft.rfftn(whole), plan.output_layout)
 
 
+def test_new_output_belongs_to_the_stream_of_the_call(gpu):
+    whole = random_array(SHAPE)
+    plan = weft.Plan(comm, SHAPE, float, device="gpu")
+    source, stream = filled(gpu, plan, whole), gpu.new_stream()
+    # The pool takes this block back at once, though the current stream has yet to write it.
+    earlier = plan.forward(source)
+    gpu.delay()
+    weft.synchronize()
+    gpu.delay()
+    earlier[...] = 7
+    del earlier
+    out = plan.forward(source, stream=stream)
+    weft.synchronize(stream)
+    assert_part_close(gpu.get(out), np.fft.rfftn(whole), plan.output_layout)
+
+
+def test_in_place_rows_need_padding(gpu):
+    plan = weft.Plan(None, 64, float, device="gpu", in_place=True)
+    with pytest.raises(weft.InvalidArgumentError, match="beyond the array"):
+        plan.forward(gpu.put(np.ones((3, 64)))[0])
+    assert gpu.get(plan.forward(gpu.put(np.ones((3, 66)))[0, :64]))[0] == 64
+
+
 def test_cuda_callback_with_user_data(gpu):
     source = """__device__ double times(double value, const weft::Point&, void* data) {
       return value * *static_cast<double*>(data);

@@ -121,3 +121,40 @@ def test_callback_that_raises_on_one_rank_raises_on_all():
     plan = weft.Plan(comm, SHAPE, float, forward=weft.Operations(load=[weft.Callback(cpu=fail)]))
     with pytest.raises(weft.CallbackError, match="no such filter"):
         plan.forward(plan.make_input())
+
+
+def test_each_direction_has_its_own_sides():
+    whole = random_array((4, *SHAPE), "c16")
+    summed = weft.Operations(store=[weft.SumBatch(4)])
+    plan = weft.Plan(comm, SHAPE, complex, batch=4, backward=summed, norm="backward")
+    spectra = run_on_part(plan, whole)
+    assert_part_close(plan.backward(spectra), whole.sum(0, keepdims=True), plan.input_layout)
+    with pytest.raises(weft.InvalidArgumentError, match="has shape"):
+        plan.backward(spectra, plan.make_input())
+
+    plan = weft.Plan(comm, SHAPE, complex, batch=4, forward=summed, norm="backward")
+    assert_part_close(plan.backward(spectra), whole, plan.input_layout)
+
+
+def test_factors_have_the_batch_before_its_sum():
+    def plan_with(entries):
+        factors = np.arange(entries, dtype=float).reshape(-1, 1, 1, 1)
+        store = [weft.Multiply(factors), weft.SumBatch(2)]
+        return weft.Plan(comm, SHAPE, complex, batch=4, forward=weft.Operations(store=store))
+
+    with pytest.raises(weft.InvalidArgumentError, match="does not broadcast"):
+        plan_with(2)
+    plan, whole = plan_with(4), random_array((4, *SHAPE), "c16")
+    expected = np.fft.fftn([whole[1], 2 * whole[2] + 3 * whole[3]], axes=(1, 2, 3))
+    assert_part_close(run_on_part(plan, whole), expected, plan.output_layout)
+
+
+def test_interrupt_in_one_callback_reaches_all_ranks():
+    def interrupt(run):
+        if comm.rank == 0:
+            raise KeyboardInterrupt
+
+    operations = weft.Operations(load=[weft.Callback(cpu=interrupt)])
+    plan = weft.Plan(comm, SHAPE, float, forward=operations)
+    with pytest.raises(KeyboardInterrupt):
+        plan.forward(plan.make_input())

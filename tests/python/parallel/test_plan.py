@@ -1,6 +1,7 @@
 """Distributed transforms. Each rank checks its own part against the whole."""
 
 import json
+import signal
 
 import numpy as np
 import pytest
@@ -142,3 +143,14 @@ def test_in_place_array_without_room_is_refused():
 def test_wrong_plans(error, cause, arguments, options):
     with pytest.raises(error, match=cause):
         weft.Plan(*arguments, **options)
+
+
+def test_signal_on_one_rank_ends_tuning_on_all():
+    tuning = weft.Tuning("patient", time_limit=10**6, timed_runs=10**6)
+    outer = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    comm.Barrier()
+    # The timer counts this process's own work, so it cannot go off before planning has begun.
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.1 if comm.rank == 0 else 0)
+    with pytest.raises(KeyboardInterrupt):
+        weft.Plan(comm, (64, 64, 64), complex, tuning=tuning)
+    signal.signal(signal.SIGVTALRM, outer)

@@ -81,7 +81,7 @@ def test_plans_are_cached(monkeypatch):
     made = []
     plan = weft.Plan
     monkeypatch.setattr(
-        "weft._whole_array.Plan", lambda *a, **k: made.append(plan(*a, **k)) or made[-1]
+        "weft._functions.whole_array.Plan", lambda *a, **k: made.append(plan(*a, **k)) or made[-1]
     )
     weft.clear_plan_cache()
     first, second = weft.fftn(np.ones(6)), weft.fftn(2 * np.ones(6))

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from ._dtypes import complex_of, real_of
-from ._layout import Ints
-from ._operations import MultiplyAxis, Operation, Operations
+from .._dtypes import complex_of, real_of
+from .._layout import Ints
+from .._operations import MultiplyAxis, Operation, Operations
 
 # The points that `orthogonalize` weights, on the physical and on the spectral side.
 _END_POINTS: dict[str, tuple[list[int], list[int]]] = {

@@ -6,9 +6,9 @@ array of the same library. The input is never overwritten, whatever `overwrite_x
 
 from typing import Any
 
-from ._arrays import Array
-from ._layout import Extents
-from ._whole_array import SciPyNorm, transform
+from .._arrays import Array
+from .._layout import Extents
+from .whole_array import SciPyNorm, transform
 
 
 def _kind(family: str, type: int) -> str:

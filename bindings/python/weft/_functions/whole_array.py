@@ -6,12 +6,12 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ._arrays import Array, Device, Library, Memory, element_strides, find_library, library_named
-from ._cache import cached_plan
-from ._layout import Extents, Placement, to_ints
-from ._operations import Operations
-from ._scipy_rules import Form, end_point_weights, problem_for
-from ._transform import Plan
+from .._arrays import Array, Device, Library, Memory, element_strides, find_library, library_named
+from .._layout import Extents, Placement, to_ints
+from .._operations import Operations
+from .._transform import Plan
+from .cache import cached_plan
+from .rules import Form, end_point_weights, problem_for
 
 SciPyNorm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 

@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 
-from ._transform import Plan
+from .._transform import Plan
 
 _MOST_PLANS = 32
 _MOST_WORKSPACE_BYTES = 2**30

@@ -1,0 +1,1 @@
+"""The functions of `scipy.fft`, on plain arrays in this process."""
