@@ -53,7 +53,9 @@ def random_scipy_call(name: str, seed: int) -> tuple[np.ndarray, dict[str, Any]]
     lengths = [2, 3, 4, 5, 6, 8, 9, 12, 17] + ([64, 131, 210] if dimensions < 3 else [])
     shape = rng.choice(lengths, dimensions)
     steps = rng.choice([1, 1, 1, 2, -1], dimensions)
-    dtypes = ["f4", "f8", "f2", "i4", "?", ">f8"] + ([] if name == "rfftn" else ["c8", "c16"] * 2)
+    dtypes = ["f4", "f8", "f2", "i4", "?", ">f8"] + (
+        [] if name in ("rfftn", "ihfftn") else ["c8", "c16"] * 2
+    )
     array = random_array(tuple(shape * abs(steps)), rng.choice(dtypes), seed)
     array = array[tuple(slice(None, None, step) for step in steps)]
     array = array.transpose(rng.permutation(dimensions))

@@ -67,5 +67,7 @@ nb::tuple to_python(const Layout& layout);
 void bind_plans(nb::module_& module);
 void bind_exchanges(nb::module_& module);
 void bind_devices(nb::module_& module);
+void bind_functions(nb::module_& module);
+void bind_xla(nb::module_& module);
 
 }  // namespace weft::python

@@ -51,4 +51,6 @@ NB_MODULE(_core, module) {
   bind_plans(module);
   bind_exchanges(module);
   bind_devices(module);
+  bind_functions(module);
+  bind_xla(module);
 }

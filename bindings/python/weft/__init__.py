@@ -3,6 +3,7 @@
 from . import _core
 from ._copy import copy_array, gather, scatter
 from ._core import (
+    clear_plan_cache,
     current_device,
     describe_device,
     device_count,
@@ -34,9 +35,28 @@ from ._errors import (
     UnavailableError,
 )
 from ._exchange import Halo, Redistribution
-from ._functions.cache import clear_plan_cache
-from ._functions.transforms import dctn, dstn, fftn, idctn, idstn, ifftn, irfftn, rfftn
+from ._functions import backend as _backend
+from ._functions.backend import fht, fhtoffset, ifht
+from ._functions.fourier import fft, fft2, fftn, ifft, ifft2, ifftn
+from ._functions.helpers import fftfreq, fftshift, ifftshift, next_fast_len, prev_fast_len, rfftfreq
+from ._functions.real import (
+    hfft,
+    hfft2,
+    hfftn,
+    ihfft,
+    ihfft2,
+    ihfftn,
+    irfft,
+    irfft2,
+    irfftn,
+    rfft,
+    rfft2,
+    rfftn,
+)
+from ._functions.trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
+from ._functions.workers import get_workers, set_workers
 from ._layout import Box, Layout, Placement, pencil, split_box
+from ._numba import numba_signature
 from ._operations import (
     Callback,
     Centre,
@@ -57,6 +77,9 @@ from ._transform import Convolution, Plan, dry_run
 from ._workspace import Workspace
 
 __version__ = _core.version
+# With these two, the package is a backend of scipy.fft.
+__ua_domain__ = _backend.DOMAIN
+__ua_function__ = _backend.call_for_scipy
 __all__ = [
     "HOST_DEVICE",
     "Allocations",
@@ -103,26 +126,56 @@ __all__ = [
     "clear_plan_cache",
     "copy_array",
     "current_device",
+    "dct",
     "dctn",
     "describe_device",
     "device_count",
     "device_type",
     "dry_run",
+    "dst",
     "dstn",
+    "fft",
+    "fft2",
+    "fftfreq",
     "fftn",
+    "fftshift",
+    "fht",
+    "fhtoffset",
     "gather",
+    "get_workers",
+    "hfft",
+    "hfft2",
+    "hfftn",
+    "idct",
     "idctn",
+    "idst",
     "idstn",
+    "ifft",
+    "ifft2",
     "ifftn",
+    "ifftshift",
+    "ifht",
+    "ihfft",
+    "ihfft2",
+    "ihfftn",
     "initialize_device",
+    "irfft",
+    "irfft2",
     "irfftn",
     "is_fallback",
     "log_memory",
     "memory_info",
+    "next_fast_len",
+    "numba_signature",
     "pencil",
+    "prev_fast_len",
+    "rfft",
+    "rfft2",
+    "rfftfreq",
     "rfftn",
     "scatter",
     "set_device",
+    "set_workers",
     "split_box",
     "synchronize",
 ]

@@ -1,9 +1,12 @@
 """One view of the arrays of NumPy, CuPy and PyTorch."""
 
 import importlib
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from operator import attrgetter, methodcaller
 from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -28,7 +31,17 @@ class Memory(NamedTuple):
     writable: bool = True
 
 
+def row_major(shape: Ints, size: int = 1) -> Ints:
+    """The strides of a dense array with elements of this size."""
+    strides = [size] * len(shape)
+    for axis in range(len(shape) - 1, 0, -1):
+        strides[axis - 1] = strides[axis] * shape[axis]
+    return tuple(strides)
+
+
 class Library(ABC):
+    address: Callable[[Array], int]
+
     def __init__(self, module: Any) -> None:
         self.module = module
 
@@ -51,7 +64,35 @@ class Library(ABC):
     def view(self, storage: Array, dtype: np.dtype[Any], shape: Ints, strides: Ints) -> Array:
         """`strides` count elements."""
 
+    def maker(
+        self, like: Array, shape: Ints, dtype: np.dtype[Any], zeroed: bool
+    ) -> Callable[[], Array]:
+        """Makes row-major arrays on the device of `like`."""
+        return partial(self.module.zeros if zeroed else self.module.empty, shape, dtype)
+
+    def form(self, array: Array) -> tuple[Any, ...] | None:
+        """Integers that tell how an array lies. None where the extension module reads them."""
+        return None
+
+    def place(self, array: Array) -> str:
+        """The device with its number."""
+        return "cpu"
+
+    def conjugate(self, array: Array) -> None:
+        self.module.conjugate(array, out=array)
+
+    def detached(self, array: Array) -> Array:
+        return array
+
+    @property
+    def memory_errors(self) -> tuple[type[Exception], ...]:
+        return (MemoryError,)
+
     def current_stream(self) -> int:
+        return 0
+
+    def stream_of(self, array: Array) -> int:
+        """The current one on an array's device."""
         return 0
 
     def synchronize(self) -> None:
@@ -69,6 +110,23 @@ class Library(ABC):
 class NumPy(Library):
     # Vector stores that bypass the cache need whole cache lines; NumPy aligns to less.
     ALIGNMENT = 256
+    # Below this, aligning takes longer than it saves.
+    LEAST_ALIGNED_BYTES = 2**14
+    address = staticmethod(_core.host_address)
+
+    def maker(
+        self, like: Array, shape: Ints, dtype: np.dtype[Any], zeroed: bool
+    ) -> Callable[[], Array]:
+        nbytes = math.prod(shape) * dtype.itemsize
+        if nbytes < self.LEAST_ALIGNED_BYTES:
+            return super().maker(like, shape, dtype, zeroed)
+        allocate, alignment = np.zeros if zeroed else np.empty, self.ALIGNMENT
+
+        def make() -> Array:
+            block = allocate(nbytes + alignment, np.uint8)
+            return np.ndarray(shape, dtype, block, -_core.host_address(block) % alignment)
+
+        return make
 
     def memory(self, array: Array) -> Memory:
         address = _core.host_address(array)
@@ -99,6 +157,17 @@ class NumPy(Library):
 
 
 class CuPy(Library):
+    address = attrgetter("data.ptr")
+
+    def form(self, array: Array) -> tuple[Any, ...]:
+        return array.shape, array.strides, hash(array.dtype), array.device.id
+
+    def place(self, array: Array) -> str:
+        return f"gpu{array.device.id}"
+
+    def stream_of(self, array: Array) -> int:
+        return int(self.module.cuda.get_current_stream().ptr)
+
     def memory(self, array: Array) -> Memory:
         return Memory(array.data.ptr, array.shape, array.strides, array.dtype, "gpu")
 
@@ -140,9 +209,38 @@ class CuPy(Library):
 
 
 class Torch(Library):
+    address = methodcaller("data_ptr")
+
+    def maker(
+        self, like: Array, shape: Ints, dtype: np.dtype[Any], zeroed: bool
+    ) -> Callable[[], Array]:
+        make = self.module.zeros if zeroed else self.module.empty
+        return partial(make, shape, dtype=getattr(self.module, dtype.name), device=like.device)
+
+    def form(self, array: Array) -> tuple[Any, ...]:
+        return array.shape, array.stride(), id(array.dtype), array.get_device(), array.is_cpu
+
+    def place(self, array: Array) -> str:
+        return f"gpu{array.get_device()}" if array.is_cuda else "cpu"
+
+    def conjugate(self, array: Array) -> None:
+        array.conj_physical_()
+
+    def detached(self, array: Array) -> Array:
+        return array.detach()
+
+    @property
+    def memory_errors(self) -> tuple[type[Exception], ...]:
+        return MemoryError, self.module.cuda.OutOfMemoryError
+
+    def stream_of(self, array: Array) -> int:
+        # The public way makes an object, which takes as long as a small transform.
+        raw = self.module._C._cuda_getCurrentRawStream if array.is_cuda else None
+        return int(raw(array.get_device())) if raw else 0
+
     def memory(self, array: Array) -> Memory:
-        if array.requires_grad:
-            raise ValueError("Weft records no gradients; call detach() on the tensor")
+        if array.requires_grad and self.module.is_grad_enabled():
+            raise ValueError("this call records no gradients; call detach() on the tensor")
         if array.is_conj() or array.is_neg():
             raise ValueError("the tensor is a lazy view; call resolve_conj() and resolve_neg()")
         if not (array.is_cpu or array.is_cuda) or array.layout != self.module.strided:

@@ -48,17 +48,19 @@ class Redistribution(PlanBase):
             )
             common.append(f"dtype {to_dtype(dtype)}")
         self._core = make(comm_handle(comm))
-        super().__init__(comm, self._core, options, dtype=to_dtype(dtype))
+        super().__init__(
+            comm, self._core, (whole, dtype, input, output), options, dtype=to_dtype(dtype)
+        )
         self._in_flight: Any = None
 
     def forward(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
         """Returns `out`, a new array or, in place, a view of the input's memory."""
-        return self._call(self._core.forward, (self._input, self._output), input, out, **call)
+        return self._apply("forward", input, out, call)
 
     def backward(
         self, output: Array, out: Array | None = None, **call: Unpack[CallOptions]
     ) -> Array:
-        return self._call(self._core.backward, (self._output, self._input), output, out, **call)
+        return self._apply("backward", output, out, call)
 
     def start(
         self,
@@ -76,7 +78,7 @@ class Redistribution(PlanBase):
             method, sides = self._core.start_backward, (self._output, self._input)
         else:
             self._refuse(self._core.start_forward, ValueError(f"unknown direction {direction!r}"))
-        self._in_flight = source, self._call(method, sides, source, out, **call)
+        self._in_flight = source, self._call(method, sides, source, out, call)
 
     def finish(self) -> Array:
         """Returns what `forward` or `backward` would have."""
@@ -115,7 +117,8 @@ class Halo(PlanBase):
             )
             common.append(f"dtype {to_dtype(dtype)}")
         self._core = make(comm_handle(comm))
-        super().__init__(comm, self._core, options, dtype=to_dtype(dtype))
+        named: dict[str, Any] = {**options, "periodic_axes": periodic_axes, "interior": interior}
+        super().__init__(comm, self._core, (whole, dtype, widths), named, dtype=to_dtype(dtype))
         self.interior_layout = layout_from_core(self._core.interior(), self.input_layout.batched)
         """This rank's own points, with the array's strides."""
         self._in_flight: Any = None
@@ -148,4 +151,4 @@ class Halo(PlanBase):
             self._in_flight = None
 
     def _exchange(self, method: Callable[..., None], array: Array, call: CallOptions) -> Array:
-        return self._call(method, (self._input, self._input), array, array, **call)
+        return self._call(method, (self._input, self._input), array, array, call)

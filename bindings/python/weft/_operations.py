@@ -1,6 +1,7 @@
 """What a transform does to each element as it loads or stores it, at no extra pass."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._arrays import Array
 from ._layout import Ints
+from ._numba import cfunc_dtypes, is_cfunc
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Callback:
     """Your own code, for the CPU, the GPU or both. The fields are those of `weft::Callback`."""
 
     cpu: Callable[[Run], Any] | int | None = None
-    """A function, or the address of a C function that takes a pointer to a `weft::Run`."""
+    """A function, a Numba `cfunc`, or the address of a C function of a `const weft::Run*`."""
     cuda_source: str = ""
     cuda_name: str = ""
     input: DTypeLike | None = None
@@ -93,6 +95,14 @@ class Callback:
     output_fields: int = 0
     line_axis: int | None = None
     user_data: Array | int | None = None
+
+    def __post_init__(self) -> None:
+        # A wrong signature is refused when a plan is made, so that all ranks hear of it.
+        with suppress(TypeError):
+            if is_cfunc(self.cpu):
+                for side, dtype in zip(("input", "output"), cfunc_dtypes(self.cpu), strict=True):
+                    if getattr(self, side) is None:
+                        object.__setattr__(self, side, dtype)
 
 
 Operation: TypeAlias = (

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Array, address_of, memory_of
+from ._arrays import Array, address_of, library_of
 from ._callbacks import DType, PythonCallbacks
 from ._dtypes import complex_of, known_type, plain_element, real_of, to_dtype
 from ._layout import Layout
+from ._numba import cfunc_dtypes, is_cfunc
 from ._operations import (
     Callback,
     Convert,
@@ -34,6 +35,8 @@ class PlainOperations:
         self._dimensions = dimensions
         self._held: list[Any] = []
         self._copies: list[tuple[NDArray[Any], NDArray[Any]]] = []
+        self._tensors: list[tuple[Array, Array]] = []
+        self.has_addresses = False
         self.callbacks = PythonCallbacks()
 
     def convert(
@@ -66,6 +69,11 @@ class PlainOperations:
         self._held.append(result)
         return result
 
+    def check_tensors(self) -> None:
+        """PyTorch can give a tensor other memory, as `Module.to` does."""
+        if any(alias.data_ptr() != tensor.data_ptr() for alias, tensor in self._tensors):
+            raise ValueError("the tensor to multiply by has moved since the plan was made")
+
     def refresh_factors(self) -> None:
         """Factors that the library cannot read as they lie are copied before every call."""
         for copy, factors in self._copies:
@@ -76,7 +84,12 @@ class PlainOperations:
     ) -> dict[str, Any]:
         fields: dict[str, Any] = {"input": plain_element(taken), "output": plain_element(given)}
         fields["user_data"] = address_of(callback.user_data)
-        if callable(callback.cpu):
+        self.has_addresses |= any(isinstance(a, int) for a in (callback.cpu, callback.user_data))
+        if is_cfunc(callback.cpu):
+            if cfunc_dtypes(callback.cpu) != (taken, given):
+                raise TypeError(f"the cfunc's signature is not from {taken} to {given}")
+            fields["cpu"] = cast(Any, callback.cpu).address
+        elif callable(callback.cpu):
             fields["cpu"] = self.callbacks.adapter(callback, taken, given, last_store)
         elif callback.cpu is not None and (type(callback.cpu) is not int or callback.cpu <= 0):
             raise TypeError(f"a callback's cpu is a function or its address, not {callback.cpu!r}")
@@ -87,7 +100,11 @@ class PlainOperations:
             copy = factors.astype(factors.dtype.newbyteorder("="), "C")
             self._copies.append((copy, factors))
             factors = copy
-        memory = memory_of(factors)
+        library = library_of(factors)
+        alias = library.detached(factors)
+        memory = library.memory(alias)
+        if alias is not factors:
+            self._tensors.append((alias, factors))
         steps = zip(memory.shape, memory.byte_strides, strict=True)
         given = [divmod(stride if n > 1 else 0, memory.dtype.itemsize) for n, stride in steps]
         # The library refuses a negative stride, so a broken one is passed as that.
@@ -108,7 +125,7 @@ def check_factors(operations: Sequence[Operation], layout: Layout) -> None:
         if isinstance(operation, Callback) and operation.output_fields:
             layout = replace(layout, batch=operation.output_fields, batched=True)
         if isinstance(operation, Multiply) and layout.size > 0:
-            shape = memory_of(operation.factors).shape
+            shape = tuple(operation.factors.shape)
             pairs = zip(reversed(shape), reversed(layout.shape), strict=False)
             if len(shape) > len(layout.shape) or any(n not in (1, own) for n, own in pairs):
                 raise ValueError(

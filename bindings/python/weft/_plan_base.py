@@ -1,10 +1,14 @@
 """What transforms, convolutions, redistributions and halo exchanges have in common."""
 
+import copy
+import itertools
 import json
+import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
-from typing import Any, NoReturn, TypedDict, Unpack
+from typing import Any, NoReturn, Self, TypedDict
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -19,14 +23,19 @@ from ._arrays import (
     stream_handle,
 )
 from ._comm import Comm
+from ._dlpack import exported, imported
 from ._dtypes import dtype_from_core
 from ._errors import CallbackError, InvalidArgumentError, InvalidTypeError, as_error
 from ._layout import layout_from_core
+from ._operations import Operation
 from ._plain_operations import PlainOperations
 from ._side import Side, first_array
 from ._workspace import Workspace
 
 _UNKNOWN_OPTION = "unknown option"
+# PyTorch's operators take only plain values, so they know a plan by its name.
+PLANS: WeakValueDictionary[str, Any] = WeakValueDictionary()
+_numbers = itertools.count()
 
 
 class CallOptions(TypedDict, total=False):
@@ -56,11 +65,17 @@ class PlanBase:
         self,
         comm: Comm,
         core: _core.PlanBase,
+        arguments: tuple[Any, ...],
         options: Mapping[str, Any],
         dtype: np.dtype[Any] | None = None,
         converter: PlainOperations | None = None,
     ) -> None:
-        """`dtype` is that of both sides, for a plan that knows only its size."""
+        """`arguments` are the constructor's others. `dtype` is for a plan that only moves it."""
+        self._given = arguments
+        self._alone = comm is None or comm.size == 1
+        self._name = f"plan {next(_numbers)}"
+        PLANS[self._name] = self
+        self._torch: dict[str, Any] = {}
         self._base = core
         self._comm = comm
         self._converter = converter or PlainOperations(0)
@@ -75,10 +90,42 @@ class PlanBase:
         """What one array needs to hold either side."""
         self._dtype = dtype
         self._input, self._output = self._sides(forward=True)
+        self._backward_sides = self._output, self._input
         self.input_layout, self.output_layout = self._input.layout, self._output.layout
         self.input_dtype, self.output_dtype = self._input.dtype, self._output.dtype
         self.input_shape, self.output_shape = self._input.shape, self._output.shape
         """The global extents."""
+
+    def __getstate__(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """A pickled plan is made anew, with a workspace of its own and no stream."""
+        if self._converter.has_addresses:
+            raise TypeError("a plan with a callback or data given by address cannot be pickled")
+        arguments, options = self._recipe()
+        options.pop("stream", None)
+        return arguments, options
+
+    def __setstate__(self, state: tuple[tuple[Any, ...], dict[str, Any]]) -> None:
+        constructor: Any = next(c for c in type(self).__mro__ if PlanBase in c.__bases__)
+        constructor.__init__(self, None, *state[0], **state[1])
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__setstate__(self._recipe())
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        stream = self._options.get("stream")
+        if stream is not None:
+            memo.setdefault(id(stream), stream)
+        twin.__setstate__(copy.deepcopy(self._recipe(), memo))
+        return twin
+
+    def _recipe(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        if not self._alone:
+            raise TypeError("a plan of several ranks cannot be copied or pickled; make it on each")
+        dropped = "workspace", "defer_workspace"
+        return self._given, {k: v for k, v in self._options.items() if k not in dropped}
 
     def _sides(self, forward: bool) -> tuple[Side, Side]:
         def side(fields: tuple[Any, ...], own: np.dtype[Any] | None) -> Side:
@@ -143,26 +190,51 @@ class PlanBase:
         default = "cupy" if self.device == "gpu" else "numpy"
         return library_named(module.__name__ if module else default)
 
+    def _method_sides(self, method: str) -> tuple[Side, Side]:
+        return self._backward_sides if method == "backward" else (self._input, self._output)
+
+    def _parts(self, method: str) -> list[Sequence[Operation] | str]:
+        """What a method does: lists of operations, with a direction between every two."""
+        return [(), method, ()]
+
+    def _apply(self, method: str, source: Array, out: Array | None, call: CallOptions) -> Array:
+        torch = sys.modules.get("torch")
+        if torch is None or not isinstance(source, torch.Tensor):
+            return self._direct(method, source, out, call)
+        import weft._frameworks.torch_plans as torch_plans
+
+        return torch_plans.call(self, method, source, out, call)
+
+    def _direct(self, method: str, source: Array, out: Array | None, call: CallOptions) -> Array:
+        return self._call(
+            getattr(self._base, method), self._method_sides(method), source, out, call
+        )
+
     def _call(
         self,
         method: Callable[..., None],
         sides: tuple[Side, Side],
         source: Array,
         out: Array | None,
-        **call: Unpack[CallOptions],
+        call: CallOptions,
     ) -> Array:
         try:
-            out, arguments = self._arguments(sides, source, out, call)
+            view, target = imported(source), imported(out)
+            given = source if view is None else view, out if target is None else target
+            result, arguments = self._arguments(sides, *given, call)
         except Exception as error:
             self._refuse(method, error)
         self._run(method, *arguments)
-        return out
+        if out is not None:
+            return out
+        return result if view is None else exported(result, source)
 
     def _arguments(
         self, sides: tuple[Side, Side], source: Array, out: Array | None, call: CallOptions
     ) -> tuple[Array, tuple[Any, ...]]:
         if call and (unknown := call.keys() - CallOptions.__optional_keys__):
             raise TypeError(f"{_UNKNOWN_OPTION} {min(unknown)!r}")
+        self._converter.check_tensors()
         source_side, target_side = sides
         addresses = source_side.addresses(source, "source", written=False)
         library = library_of(first_array(source)) if addresses != [] else self._library(None)

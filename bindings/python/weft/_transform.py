@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, Literal, Unpack
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
@@ -13,6 +12,7 @@ from ._arrays import Array
 from ._comm import Comm, collective_checks, comm_handle
 from ._dtypes import plain_element, to_dtype
 from ._errors import InvalidArgumentError
+from ._functions.rules import axis_index
 from ._layout import Extents, Layout, layout_from_core, to_ints
 from ._operations import (
     Callback,
@@ -63,7 +63,8 @@ class Plan(PlanBase):
             plain = plain_transform_options(options, physical, converter)
             make = _core.Plan.maker(shape, plain_element(physical), plain)
         self._core = make(comm_handle(comm))
-        super().__init__(comm, self._core, options, converter=converter)
+        super().__init__(comm, self._core, (shape, physical), options, converter=converter)
+        self._shape, self._physical = shape, physical
         self.kinds = tuple(map(self._core.kind, range(len(shape))))
 
         self._backward_sides = self._sides(forward=False)
@@ -82,22 +83,26 @@ class Plan(PlanBase):
         operations = operations_of(self._options, "forward" if forward else "backward")
         return _callback_dtypes(operations.load, operations.store)
 
+    def _parts(self, method: str) -> list[Sequence[Operation] | str]:
+        operations = operations_of(self._options, method)
+        return [operations.load, method, operations.store]
+
     def forward(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
         """Returns the spectrum: `out`, a new array or, in place, a view of the input's memory."""
-        return self._call(self._core.forward, (self._input, self._output), input, out, **call)
+        return self._apply("forward", input, out, call)
 
     def backward(
         self, spectrum: Array, out: Array | None = None, **call: Unpack[CallOptions]
     ) -> Array:
-        return self._call(self._core.backward, self._backward_sides, spectrum, out, **call)
+        return self._apply("backward", spectrum, out, call)
 
     def wavenumbers(self, axis: int) -> NDArray[np.float64]:
         """The periods in the domain, for each index of this rank's output box along `axis`."""
-        return np.array(self._core.wavenumbers(normalize_axis_index(axis, len(self.kinds))))
+        return np.array(self._core.wavenumbers(axis_index(axis, len(self.kinds))))
 
     def weights(self, axis: int) -> NDArray[np.float64]:
         """For the same indices, how many modes of the full spectrum each stands for."""
-        return np.array(self._core.weights(normalize_axis_index(axis, len(self.kinds))))
+        return np.array(self._core.weights(axis_index(axis, len(self.kinds))))
 
 
 class Convolution(PlanBase):
@@ -134,7 +139,10 @@ class Convolution(PlanBase):
                 plain_transform_options(options, physical, converter),
             )
         self._core = make(comm_handle(comm))
-        super().__init__(comm, self._core, options, converter=converter)
+        super().__init__(
+            comm, self._core, (shape, physical, operations), options, converter=converter
+        )
+        self._shape, self._physical, self._domain = shape, physical, domain
         self.middle_layout = layout_from_core(self._core.middle(), self.input_layout.batched)
         """This rank's part of the far side."""
         _check_all_factors(
@@ -149,8 +157,16 @@ class Convolution(PlanBase):
     def _own_dtypes(self, forward: bool) -> tuple[np.dtype[Any] | None, np.dtype[Any] | None]:
         return _callback_dtypes(self._load, self._store)
 
+    def _parts(self, method: str) -> list[Sequence[Operation] | str]:
+        there, back = ("forward", "backward")[:: 1 if self._domain == "spectral" else -1]
+        return [self._load, there, self._operations, back, self._store]
+
+    def _recipe(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        arguments, options = super()._recipe()
+        return arguments, options | {"domain": self._domain}
+
     def execute(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
-        return self._call(self._core.execute, (self._input, self._output), input, out, **call)
+        return self._apply("execute", input, out, call)
 
 
 def dry_run(

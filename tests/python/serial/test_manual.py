@@ -12,8 +12,9 @@ pytest.importorskip("mpi4py")
 EXAMPLES = ROOT / "examples/python"
 
 
-def test_snippets():
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+@pytest.mark.parametrize("page", ["python.md", "python-functions.md"])
+def test_snippets(page):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
     assert blocks
     Path("snippets.py").write_text("\n".join(block for block in blocks if "cupy" not in block))
     launch(sys.executable, "-m", "mpi4py", "snippets.py", ranks=2)
@@ -22,6 +23,10 @@ def test_snippets():
 def test_first_program():
     output = launch(sys.executable, EXAMPLES / "first.py", ranks=2).stdout
     assert output == "mode (1, 2, 3) has amplitude 0.500\n"
+
+
+def test_scipy_backend():
+    assert launch(sys.executable, EXAMPLES / "scipy_backend.py").stdout.count("[120, 45, 70]") == 2
 
 
 def test_taylor_green():

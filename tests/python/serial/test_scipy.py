@@ -7,7 +7,18 @@ from harness import assert_close, random_array, random_scipy_call
 
 import weft
 
-FUNCTIONS = ["fftn", "ifftn", "rfftn", "irfftn", "dctn", "idctn", "dstn", "idstn"]
+FUNCTIONS = [
+    "fftn",
+    "ifftn",
+    "rfftn",
+    "irfftn",
+    "hfftn",
+    "ihfftn",
+    "dctn",
+    "idctn",
+    "dstn",
+    "idstn",
+]
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
@@ -21,7 +32,7 @@ def test_random_calls(name):
         np.testing.assert_array_equal(array, before)
 
 
-@pytest.mark.parametrize("name", FUNCTIONS[4:])
+@pytest.mark.parametrize("name", FUNCTIONS[6:])
 def test_orthogonalize_is_independent_of_the_norm(name):
     for seed in range(60):
         array, arguments = random_scipy_call(name, seed)
@@ -75,14 +86,3 @@ def test_nothing_to_transform():
 def test_refusals(error, cause, call):
     with pytest.raises(error, match=cause):
         call()
-
-
-def test_plans_are_cached(monkeypatch):
-    made = []
-    plan = weft.Plan
-    monkeypatch.setattr(
-        "weft._functions.whole_array.Plan", lambda *a, **k: made.append(plan(*a, **k)) or made[-1]
-    )
-    weft.clear_plan_cache()
-    first, second = weft.fftn(np.ones(6)), weft.fftn(2 * np.ones(6))
-    assert (len(made), first[0], second[0]) == (1, 6, 12)

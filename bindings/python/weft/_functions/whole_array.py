@@ -1,100 +1,118 @@
-"""Transforms a plain array in this process."""
+"""Transforms an array of NumPy, CuPy or PyTorch as it lies in memory, without gradients."""
 
-import math
-import os
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
-from .._arrays import Array, Device, Library, Memory, element_strides, find_library, library_named
-from .._layout import Extents, Placement, to_ints
-from .._operations import Operations
-from .._transform import Plan
-from .cache import cached_plan
-from .rules import Form, end_point_weights, problem_for
+from .. import _core
+from .._arrays import Array, Library, Memory, element_strides, row_major
+from .._errors import InvalidArgumentError, InvalidTypeError
+from .rules import Problem, UnsupportedError
 
-SciPyNorm: TypeAlias = Literal["backward", "ortho", "forward"] | None
-
-
-def _threads(workers: int | None) -> int:
-    threads = workers if workers is None or workers >= 0 else workers + 1 + (os.cpu_count() or 1)
-    if threads is not None and threads < 1:
-        raise ValueError(f"workers is a count of threads, or negative to count back, not {workers}")
-    return threads or 0
+_DTYPES: dict[tuple[bool, bool], np.dtype[Any]] = {
+    (True, False): np.dtype(np.float32),
+    (False, False): np.dtype(np.float64),
+    (True, True): np.dtype(np.complex64),
+    (False, True): np.dtype(np.complex128),
+}
 
 
-def _dense(library: Library, form: Form, device: Device, zeroed: bool) -> Array:
-    shape, dtype = form
-    strides = tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
-    storage = library.allocate(math.prod(shape) * dtype.itemsize, device, zeroed)
-    return library.view(storage, dtype, shape, strides)
+@cache
+def is_single(dtype: np.dtype[Any]) -> bool:
+    """Whether values of this type are transformed in single precision."""
+    width = dtype.itemsize // 2 if dtype.kind == "c" else dtype.itemsize
+    if dtype.kind not in "biufcO" or width > 8:
+        raise UnsupportedError(f"Weft transforms numbers of up to double precision, not {dtype}")
+    return dtype.kind in "fc" and width < 8
 
 
-def _fitted(library: Library, array: Array, memory: Memory, form: Form) -> tuple[Array, Memory]:
-    """Cropped or padded. It is a copy only if a plan could not read it as it lies."""
-    if memory.shape != form.shape:
-        array = array[tuple(map(slice, form.shape))]
-        memory = library.memory(array)
-    aligned = memory.address % form.dtype.alignment == 0
-    if (memory.shape, memory.dtype) == form and aligned and element_strides(memory):
-        return array, memory
-    copy = _dense(library, form, memory.device, zeroed=memory.shape != form.shape)
-    copy[tuple(map(slice, memory.shape))] = array
-    return copy, library.memory(copy)
+def _preparation(
+    library: Library, array: Array, memory: Memory, problem: Problem, dtype: np.dtype[Any]
+) -> Callable[[Array], Array] | None:
+    """Crops, pads, converts and conjugates. It copies only what a plan could not read."""
+    conjugate = problem.hermitian and problem.step.inverse and memory.dtype.kind == "c"
+    aligned = memory.address % dtype.alignment == 0
+    readable = memory.dtype == dtype and aligned and not conjugate and element_strides(memory)
+    if readable and memory.shape == problem.shape:
+        return None
+    common = tuple(map(min, memory.shape, problem.shape))
+    part = tuple(map(slice, common))
+    if readable and common == problem.shape:
+        return itemgetter(part)
+    make = library.maker(array, problem.shape, dtype, zeroed=common != problem.shape)
+
+    def copy(source: Array) -> Array:
+        result = make()
+        result[part] = source if common == memory.shape else source[part]
+        if conjugate:
+            library.conjugate(result)
+        return result
+
+    return copy
 
 
-def transform(
-    x: Any,
-    kind: str,
-    s: Extents | None,
-    axes: Extents | None,
-    norm: SciPyNorm,
-    workers: int | None,
-    orthogonalize: bool | None = None,
-    *,
-    inverse: bool,
-) -> Array:
-    if norm not in (None, "backward", "ortho", "forward"):
-        raise ValueError(f"norm is backward, ortho or forward, not {norm!r}")
-    threads = _threads(workers)
-    library = find_library(x.__class__)
-    if library is None or isinstance(x, np.ndarray):
-        library, x = library_named("numpy"), np.asarray(x)
-    elif hasattr(x, "resolve_conj"):
-        x = x.resolve_conj().resolve_neg()
-    memory = library.memory(x)
-    sizes, axes = None if s is None else to_ints(s), None if axes is None else to_ints(axes)
-    problem = problem_for(memory.shape, memory.dtype, kind, sizes, axes, inverse)
-    if problem is None:
-        return x
-    kinds, physical, spectral = problem
-    # A plan has the weights exactly if its norm is ortho, so they may have to be added or undone.
-    power = 0 if orthogonalize is None else bool(orthogonalize) - (norm == "ortho")
-
-    def make_plan() -> Plan:
-        given = Placement(strides=element_strides(memory) or ())
-        row_major = Placement(order=range(len(kinds)))
-        weights = end_point_weights(problem, power, inverse)
-        return Plan(
-            None,
-            *physical,
-            kinds=kinds,
-            norm=norm or "backward",
-            input=row_major if inverse else given,
-            output=given if inverse else row_major,
-            forward=Operations() if inverse else weights,
-            backward=weights if inverse else Operations(),
-            device=memory.device,
-            require_device=memory.device == "gpu",
-            threads=threads,
+def _takes_result(memory: Memory, wanted: Memory) -> bool:
+    """Whether a plan can write to `out` itself. Refuses one that cannot take a copy either."""
+    if (memory.shape, memory.dtype, memory.device) != (wanted.shape, wanted.dtype, wanted.device):
+        error = InvalidTypeError if memory.dtype != wanted.dtype else InvalidArgumentError
+        raise error(
+            f"out is {memory.dtype} of shape {memory.shape} on the {memory.device}, "
+            f"but the result is {wanted.dtype} of shape {wanted.shape} on the {wanted.device}"
         )
+    if not memory.writable:
+        raise InvalidArgumentError("out is read-only")
+    return element_strides(memory) == element_strides(wanted)
 
-    with library.on_device_of(x):
-        if 0 in physical.shape:
-            return _dense(library, physical if inverse else spectral, memory.device, zeroed=False)
-        x, memory = _fitted(library, x, memory, spectral if inverse else physical)
-        # A plan's workspace serves one stream at a time.
-        place = (str(x.device), library.current_stream()) if memory.device == "gpu" else None
-        key = (problem, norm, power, inverse, memory.byte_strides, place, threads)
-        plan = cached_plan(key, make_plan)
-        return plan.backward(x) if inverse else plan.forward(x)
+
+def _attempt(library: Library, array: Array, out: Array, problem: Problem, key: Any) -> Array:
+    step, memory = problem.step, library.memory(array)
+    single, taken = is_single(memory.dtype), step.takes_complex(memory.dtype.kind == "c")
+    shape, dtype = step.result_shape(problem.shape), _DTYPES[single, step.gives_complex(taken)]
+    direct = out is None
+    if out is not None:
+        wanted = Memory(0, shape, row_major(shape, dtype.itemsize), dtype, memory.device)
+        direct = _takes_result(library.memory(out), wanted)
+    make = library.maker(array, shape, dtype, zeroed=False)
+    if 0 in shape:
+        return make() if out is None else out
+
+    prepare = _preparation(library, array, memory, problem, _DTYPES[single, taken])
+    source = prepare(array) if prepare else array
+    read = library.memory(source) if prepare else memory
+    text = step.text(library.place(array), single, taken, read.shape, element_strides(read) or ())
+    stream = library.stream_of(array)
+    finish = library.conjugate if problem.hermitian and not step.inverse else None
+
+    def run(result: Array) -> Array:
+        _core.run_transform(text, read.address, library.address(result), stream)
+        if finish:
+            finish(result)
+        return result
+
+    if direct and (out is None or isinstance(out, np.ndarray)):
+        steps = text, prepare, make, library.address, finish
+        _core.remember(key, array, out, library.form(array), steps)
+    if out is None:
+        return run(make())
+    if direct:
+        # The library refuses arrays that overlap, before it writes anything.
+        with suppress(InvalidArgumentError):
+            return run(out)
+    out[...] = run(make())
+    return out
+
+
+def solve(library: Library, array: Array, out: Array, problem: Problem, key: Any) -> Array:
+    """`_core.repeat` can then do the same with `key`, for arrays of the same form."""
+    with library.on_device_of(array):
+        try:
+            return _attempt(library, array, out, problem, key)
+        except library.memory_errors:
+            if _core.plan_cache_size()[0] == 0:
+                raise
+        _core.clear_plan_cache()
+        return _attempt(library, array, out, problem, key)

@@ -1,0 +1,215 @@
+#include "plan_cache.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <list>
+#include <mutex>
+#include <numbers>
+#include <sstream>
+#include <string>
+#include <thread>
+
+#include "weft/error.hpp"
+#include "weft/plan.hpp"
+
+namespace weft::python {
+namespace {
+
+constexpr std::size_t most_plans = 1024;
+constexpr std::size_t most_bytes = std::size_t{1} << 30;
+
+void add_weights(std::vector<Operation>& operations, const Options& options, const Indices& shape,
+                 bool spectral, int power) {
+  for (int axis = 0; axis < shape.size() && power != 0; ++axis) {
+    const Kind kind = options.kinds[axis];
+    const Index count = spectral && kind == Kind::rfft ? shape[axis] / 2 + 1 : shape[axis];
+    const auto weight = [&](Index i) { return adjoint_weight(kind, shape[axis], spectral, i); };
+    if (weight(0) == 1 && weight(count / 2) == 1 && weight(count - 1) == 1) continue;
+    MultiplyAxis multiply{axis, {}};
+    for (Index i = 0; i < count; ++i) multiply.factors.emplace_back(std::pow(weight(i), power));
+    operations.emplace_back(std::move(multiply));
+  }
+}
+
+template <class Choice>
+Choice read_choice(std::istream& words) {
+  std::string word;
+  words >> word;
+  return parse<Choice>(word);
+}
+
+/// A plan's workspace serves one stream at a time, and CUDA's handle 2 is a stream for each thread.
+struct Place {
+  explicit Place(Stream given) : stream(given) {
+    if (reinterpret_cast<std::uintptr_t>(given) == 2) thread = std::this_thread::get_id();
+  }
+  bool operator==(const Place&) const = default;
+
+  Stream stream;
+  std::thread::id thread;
+};
+
+struct Entry {
+  std::size_t hash;
+  std::string text;
+  Place place;
+  Plan plan;
+  Direction direction;
+  std::size_t bytes = plan.workspace_bytes() + plan.scratch_bytes();
+};
+
+Entry make_entry(std::string_view text, Stream stream) {
+  std::istringstream words{std::string(text)};
+  Options options;
+  std::string device;
+  words >> device;
+  options.require_device = device != "cpu";
+  options.device = options.require_device ? Device::gpu : Device::cpu;
+  const auto type = read_choice<ElementType>(words);
+  options.norm = read_choice<Norm>(words);
+  std::string direction;
+  int power = 0;
+  words >> direction >> power >> options.threads;
+  const bool forward = direction == "forward";
+
+  Indices shape;
+  while (!(words >> std::ws).eof()) {
+    options.kinds.push_back(read_choice<Kind>(words));
+    Index length = 0;
+    Index stride = 0;
+    words >> length >> stride;
+    (forward ? options.output : options.input).order.push_back(shape.size());
+    (forward ? options.input : options.output).strides.push_back(stride);
+    shape.push_back(length);
+  }
+  Operations& operations = forward ? options.forward : options.backward;
+  add_weights(operations.load, options, shape, !forward, power);
+  add_weights(operations.store, options, shape, forward, -power);
+  return {std::hash<std::string_view>()(text), std::string(text), Place(stream),
+          Plan(MPI_COMM_SELF, shape, type, options),
+          forward ? Direction::forward : Direction::backward};
+}
+
+/// A thread takes a plan out while it runs it, so that none waits for another. Entries are
+/// destroyed outside the lock.
+class Cache {
+ public:
+  using Entries = std::list<Entry>;
+
+  /// Never destroyed, because CUDA may be gone by then.
+  static Cache& instance() {
+    static Cache* const cache = new Cache;
+    return *cache;
+  }
+
+  /// One entry or none.
+  Entries take(std::string_view text, Stream stream) {
+    const std::size_t hash = std::hash<std::string_view>()(text);
+    const Place place(stream);
+    Entries taken;
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+      return entry.hash == hash && entry.place == place && entry.text == text;
+    });
+    if (found != entries_.end()) move(found, taken);
+    return taken;
+  }
+
+  /// The latest plan stays, however large it is.
+  void put(Entries& taken) {
+    Entries evicted;
+    const std::lock_guard lock(mutex_);
+    bytes_ += taken.front().bytes;
+    entries_.splice(entries_.begin(), taken);
+    while (entries_.size() > most_plans || (bytes_ > most_bytes && entries_.size() > 1)) {
+      move(std::prev(entries_.end()), evicted);
+    }
+  }
+
+  void clear() {
+    Entries evicted;
+    const std::lock_guard lock(mutex_);
+    evicted.swap(entries_);
+    bytes_ = 0;
+  }
+
+  CacheSize size() {
+    const std::lock_guard lock(mutex_);
+    return {entries_.size(), bytes_};
+  }
+
+ private:
+  Cache() {
+    const auto unlock = [] { instance().mutex_.unlock(); };
+    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
+  }
+
+  void move(Entries::iterator entry, Entries& to) {
+    bytes_ -= entry->bytes;
+    to.splice(to.end(), entries_, entry);
+  }
+
+  std::mutex mutex_;
+  /// The latest first.
+  Entries entries_;
+  std::size_t bytes_ = 0;
+};
+
+void run(Cache::Entries taken, const void* source, void* destination, Stream stream) {
+  Entry& entry = taken.front();
+  try {
+    if (entry.direction == Direction::forward) {
+      entry.plan.forward(source, destination, {.stream = stream});
+    } else {
+      entry.plan.backward(source, destination, {.stream = stream});
+    }
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::invalid_argument) Cache::instance().put(taken);
+    throw;
+  }
+  Cache::instance().put(taken);
+}
+
+}  // namespace
+
+double adjoint_weight(Kind kind, Index length, bool spectral, Index index) {
+  const bool first = index == 0;
+  const bool last = index == length - 1;
+  if (kind == Kind::rfft) {
+    return spectral && !first && 2 * index != length ? 1 / std::numbers::sqrt2 : 1;
+  }
+  const bool weighted = kind == Kind::dct1 ? first || last
+                        : kind == (spectral ? Kind::dct2 : Kind::dct3)
+                            ? first
+                            : kind == (spectral ? Kind::dst2 : Kind::dst3) && last;
+  return weighted ? std::numbers::sqrt2 : 1;
+}
+
+bool run_cached(std::string_view text, const void* source, void* destination, Stream stream) {
+  Cache::Entries taken = Cache::instance().take(text, stream);
+  if (taken.empty()) return false;
+  run(std::move(taken), source, destination, stream);
+  return true;
+}
+
+void run_transform(std::string_view text, const void* source, void* destination, Stream stream) {
+  if (run_cached(text, source, destination, stream)) return;
+  Cache::Entries made;
+  try {
+    made.push_back(make_entry(text, stream));
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::out_of_memory || plan_cache_size().plans == 0) throw;
+    clear_plan_cache();
+    made.push_back(make_entry(text, stream));
+  }
+  run(std::move(made), source, destination, stream);
+}
+
+void clear_plan_cache() { Cache::instance().clear(); }
+
+CacheSize plan_cache_size() { return Cache::instance().size(); }
+
+}  // namespace weft::python
