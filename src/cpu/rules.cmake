@@ -1,10 +1,18 @@
 # The kernels are built for AVX-512, AVX2, SSE4 or NEON, and plain C++. They keep vectors in arrays,
 # which rules out the instruction sets whose vectors have no fixed size.
-set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/kernels.cpp PROPERTIES COMPILE_DEFINITIONS
-  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+file(GLOB codelets ${CMAKE_CURRENT_LIST_DIR}/simd/*.cpp)
+# Highway has HWY_NEON_WITHOUT_AES from version 1.0.4 on.
+set(targets "HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR")
+if(hwy_VERSION VERSION_GREATER_EQUAL 1.0.4)
+  string(APPEND targets "|HWY_NEON_WITHOUT_AES")
+endif()
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/kernels.cpp ${codelets}
+  PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(~(${targets}))")
 # These are plain loops, which only -O3 vectorises.
 set_source_files_properties(
   ${CMAKE_CURRENT_LIST_DIR}/operations/element_work.cpp
   ${CMAKE_CURRENT_LIST_DIR}/memory/strided_copy.cpp
   ${CMAKE_CURRENT_LIST_DIR}/operations/twiddle_work.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+# More optimisation doubles the build time of the codelets, and only adds spills.
+set_source_files_properties(${codelets} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -65,6 +65,37 @@ TEST(Stages, LongLines) {
                    {1 << 15, 3 * 3 * 3 * 5 * 5 * 7 * 11, 131 * 1021, 1 << 19, 2 * 140'009});
 }
 
+Field run_dense(const Field& input, ElementType type, const Transform& transform) {
+  Rig rig;
+  Stage stage = transform_stage(Box::of_shape(input.shape), type, {transform});
+  stage.sources = {rig.dense(stage.box, stage.element)};
+  stage.destinations = {rig.dense(stage.steps[0].box, stage.steps[0].element)};
+  return rig.run(stage, input);
+}
+
+TEST(Stages, PrimeLengthsOverflowNoEarlierThanTheirResults) {
+  for (const auto& [lines, length] :
+       {std::pair<Index, Index>{1, 100'003}, {16, 1009}, {16, 1019}}) {
+    const long double value = 1e36L / length;
+    const Field input{{lines, length}, std::vector<Exact>(lines * length, value)};
+    Field expected{input.shape, std::vector<Exact>(lines * length)};
+    for (Index line = 0; line < lines; ++line) expected[{line, 0}] = 1e36L;
+    const Field found = run_dense(input, ElementType::complex64,
+                                  whole_transform(1, Kind::fft, Direction::forward, length));
+    EXPECT_LE(relative_error(found, expected), error_bound(ElementType::float32, length)) << length;
+  }
+}
+
+TEST(Stages, TheMeanOfARealLineIsReal) {
+  for (const Index length : {17, 19, 23, 47, 94, 323, 1019, 5003}) {
+    for (const Index lines : {1, 16}) {
+      Field found = run_dense(random_field({lines, length}, false, 7), ElementType::float64,
+                              whole_transform(1, Kind::rfft, Direction::forward, length));
+      EXPECT_EQ((found[{0, 0}].imag()), 0) << length;
+    }
+  }
+}
+
 TEST(Stages, InPlace) {
   for (const Direction direction : directions) {
     const Box box = Box::of_shape({2, 48, 37});
@@ -89,11 +120,7 @@ TEST(Stages, ALineOfNaNLeavesItsNeighboursAlone) {
     Field input = random_field({20, length}, false, 5);
     const Field expected = expected_of(input, {}, transform);
     input[{4, 3}] = std::numeric_limits<long double>::quiet_NaN();
-    Rig rig;
-    Stage stage = transform_stage(Box::of_shape(input.shape), ElementType::float64, {transform});
-    stage.sources = {rig.dense(stage.box, stage.element)};
-    stage.destinations = {rig.dense(stage.steps[0].box, stage.steps[0].element)};
-    Field found = rig.run(stage, input);
+    Field found = run_dense(input, ElementType::float64, transform);
     EXPECT_TRUE(std::isnan(found[{4, 0}].real()));
     for (Index k = 0; k <= length / 2; ++k) found[{4, k}] = expected[{4, k}];
     EXPECT_LE(relative_error(found, expected), 2e-15);

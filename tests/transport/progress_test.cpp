@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "cpu/stage/team.hpp"
+#include "cpu/stage/threads.hpp"
 #include "program/progress_hook.hpp"
 
 namespace weft::test {

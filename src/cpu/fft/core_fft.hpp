@@ -26,7 +26,9 @@ struct CoreLines {
   Index count = 1;
   Index from_stride = 0;
   Index to_stride = 0;
-  /// The results may be written past the caches.
+  /// They lie in main memory, as opposed to a cache.
+  bool far = false;
+  /// Write past the caches. Only if the FFT `streams`, and all results start on a cache line.
   bool stream = false;
 };
 
@@ -40,6 +42,7 @@ class CoreFft {
                    Lookahead& ahead) const = 0;
   virtual Index work_bytes(Index lines, int threads) const = 0;
   virtual bool threaded() const { return false; }
+  virtual bool streams() const { return false; }
   /// For how long it serves the `Lookahead` during one line.
   virtual Index legs() const { return 0; }
   /// Its passes over a line that fits no cache.
@@ -49,15 +52,14 @@ class CoreFft {
 
 using CoreMaker = std::unique_ptr<CoreFft> (*)(const CoreSpec& spec);
 
-/// Deals one line out to the SIMD lanes.
-bool can_deal(Index length, const Kernels& kernels);
-std::unique_ptr<CoreFft> make_dealt_fft(const CoreSpec& spec);
+/// For a multiple of the SIMD lanes, and at least their square.
+std::unique_ptr<CoreFft> make_in_line_fft(const CoreSpec& spec);
 
 /// Treats a line as a matrix with this many rows, and transforms its columns and then its rows.
 std::unique_ptr<CoreFft> make_four_step_fft(const CoreSpec& spec, Index rows);
 
-/// Bluestein's algorithm, for any length.
-std::unique_ptr<CoreFft> make_chirp_fft(const CoreSpec& spec);
+/// Bluestein's algorithm, for any length, as a convolution of `padded` points.
+std::unique_ptr<CoreFft> make_chirp_fft(const CoreSpec& spec, Index padded);
 
 /// The best of those three.
 std::unique_ptr<CoreFft> make_own_fft(const CoreSpec& spec);

@@ -13,7 +13,7 @@ FactorSeries::FactorSeries(Index count, Index period, ElementType precision, Gen
   if (count > most_kept) return;
   std::vector<std::complex<double>> terms(count);
   generator_(roots_, 0, count, terms.data());
-  for (const std::complex<double> term : terms) kept_.push_back(Root(term));
+  for (const std::complex<double> term : terms) kept_.push_back(term);
 }
 
 void FactorSeries::generate(Index first, Index count, void* terms) const {

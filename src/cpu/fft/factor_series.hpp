@@ -4,7 +4,7 @@
 
 #include "base/roots.hpp"
 #include "cpu/memory/reals.hpp"
-#include "cpu/stage/team.hpp"
+#include "cpu/stage/threads.hpp"
 
 namespace weft::detail::cpu {
 

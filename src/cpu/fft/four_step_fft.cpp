@@ -1,96 +1,176 @@
 #include "base/arithmetic.hpp"
 #include "cpu/fft/core_fft.hpp"
-#include "cpu/lines/lane_method.hpp"
+#include "cpu/fft/matrix_twiddles.hpp"
+#include "cpu/fft/shared_tables.hpp"
 #include "cpu/stage/shapes.hpp"
-#include "cpu/stage/team.hpp"
+#include "cpu/stage/threads.hpp"
 
 namespace weft::detail::cpu {
 namespace {
 
-LineUse part_of(const CoreSpec& spec, Index length, bool first) {
-  const Direction direction = spec.inverse ? Direction::backward : Direction::forward;
-  Transform transform{0, Kind::fft, direction, length, length, length, first ? 1 : spec.scale};
-  if (first) {
-    transform.twiddle_axis = 1;
-    transform.twiddle_length = spec.length;
-  }
-  return {.transform = transform,
-          .precision = spec.precision,
-          .crowded = first && crowds_caches(spec.line_bytes() / length, length),
-          .streams = true,
-          .variant = spec.variant};
-}
+/// One step of a four-step FFT: it transforms lines that lie side by side in the caller's line.
+struct Sweep {
+  Sweep(const LaneFft& fft, Index lines, const CoreSpec& spec, bool far)
+      : fft(fft),
+        lines(lines),
+        group_bytes(round_up(fft.bytes(), cache_line) | cache_line),
+        shape(shapes_of(spec.variant)
+                  .tile_shape(group_bytes, kernels_for(spec.precision).number_bytes(), far,
+                              crowds_caches(lines * spec.element_bytes(), fft.length()))),
+        rows(fft.length()) {}
 
-/// Its tables and tiles grow only with the square root of the length.
+  const LaneFft& fft;
+  Index lines;
+  Index group_bytes;
+  TileShape shape;
+  /// In the caller's line.
+  std::vector<Address> rows;
+};
+
+/// Transforms the columns of a line as a matrix, and then its rows. Between the two the matrix lies
+/// in the order of its reader: each group of the second step is one block. If the caches hold the
+/// matrix, the blocks are those groups themselves, split into real and imaginary vectors.
 class FourStepFft final : public CoreFft {
  public:
   FourStepFft(const CoreSpec& spec, Index rows)
-      : rows_(rows),
-        columns_(spec.length / rows),
-        element_bytes_(spec.element_bytes()),
-        row_bytes_(round_up(columns_ * element_bytes_, cache_line) | cache_line),
-        down_(part_of(spec, rows_, true)),
-        across_(part_of(spec, columns_, false)),
-        tile_bytes_(std::max(down_.work_bytes(1), across_.work_bytes(1))),
-        far_(spec.line_bytes() >= shapes_of(spec.variant).far_bytes),
-        huge_(spec.line_bytes() >= shapes_of(spec.variant).stream_bytes) {}
+      : kernels_(kernels_for(spec.precision)),
+        shapes_(shapes_of(spec.variant)),
+        far_(spec.line_bytes() >= shapes_.threaded_bytes),
+        huge_(spec.line_bytes() >= shapes_.stream_bytes && kernels_.streams_rows(0)),
+        twiddles_(shared_tables<MatrixTwiddles>(kernels_, rows, spec.length / rows, spec.inverse,
+                                                spec.scale)),
+        row_fft_(shared_lane_fft(kernels_, spec.length / rows)),
+        down_(twiddles_->column_fft(), spec.length / rows, spec, far_),
+        across_(*row_fft_, rows, spec, far_),
+        block_rows_(huge_ ? down_.lines : 0),
+        tile_bytes_(std::max(down_.group_bytes * down_.shape.groups,
+                             huge_ ? across_.group_bytes * across_.shape.groups : 0)) {
+    for (Index j = 0; j < rows; ++j) {
+      down_.rows[down_.fft.input_row(j)] = j * down_.lines * spec.element_bytes();
+    }
+    for (Index j = 0; j < down_.lines; ++j) {
+      across_.rows[row_fft_->output_row(j, spec.inverse)] = j * rows * spec.element_bytes();
+      cells_.push_back(huge_ ? static_cast<Cell>(j * kernels_.number_bytes())
+                             : row_fft_->input_cell(j));
+      if (huge_) block_rows_[row_fft_->input_row(j)] = cells_.back();
+    }
+  }
 
-  void run(const CoreLines& lines, std::byte* work, int threads, Lookahead&) const override {
-    std::byte* tiles = work + rows_ * row_bytes_;
-    const Index element = element_bytes_;
+  void run(const CoreLines& lines, std::byte* work, int threads, Lookahead& ahead) const override {
+    const Tile matrix{work, across_.group_bytes, groups_of(across_), across_.lines};
+    std::byte* tiles = work + matrix.groups * matrix.group_bytes;
     for (Index line = 0; line < lines.count; ++line) {
-      auto* from = const_cast<std::byte*>(lines.from) + line * lines.from_stride;
-      share(down_, columns_, {from, 0, rows_, columns_ * element, element},
-            {work, 0, rows_, row_bytes_, element}, huge_, tiles, threads);
-      share(across_, rows_, {work, 0, columns_, element, row_bytes_},
-            {lines.to + line * lines.to_stride, 0, columns_, rows_ * element, element},
-            huge_ || lines.stream, tiles, threads);
+      for_each_tile(down_, threads, tiles, ahead,
+                    [&](const Tile& tile, Index group, Lookahead& own) {
+                      transform_columns(
+                          rows_of(down_, lines.from + line * lines.from_stride, group, lines.far),
+                          tile, group, matrix, own);
+                    });
+      for_each_tile(
+          across_, threads, tiles, ahead, [&](const Tile& tile, Index group, Lookahead& own) {
+            std::byte* to = lines.to + line * lines.to_stride;
+            Rows rows = rows_of(across_, to, group, lines.far);
+            rows.stream = lines.stream || (huge_ && streams() && address_of(to) % cache_line == 0);
+            transform_rows(matrix, tile, group, rows, own);
+          });
     }
   }
 
   Index work_bytes(Index, int threads) const override {
-    return rows_ * row_bytes_ + threads * tile_bytes_;
+    return groups_of(across_) * across_.group_bytes + threads * tile_bytes_;
   }
   bool threaded() const override { return far_; }
+  bool streams() const override { return kernels_.streams_rows(across_.lines); }
+  Index legs() const override {
+    return groups_of(down_) * down_.fft.legs() + groups_of(across_) * across_.fft.legs();
+  }
   int sweeps() const override { return 2; }
 
   std::string describe() const override {
-    return concat("four-step ", rows_, "x", columns_, ": ", down_.describe(), ", then ",
-                  across_.describe());
+    return concat("four-step ", across_.lines, "x", down_.lines, ": ", down_.fft.describe(),
+                  ", then ", across_.fft.describe(), ", ", kernels_.target);
   }
 
  private:
-  void share(const LaneMethod& method, Index lines, Segment input, Segment output, bool stream,
-             std::byte* tiles, int threads) const {
-    const Index each = round_up(ceil_div(lines, threads), max_lanes);
-    for_each_task(threads, ceil_div(lines, each), [&](Index task, int thread) {
-      const Index first = task * each;
-      Segment from = input;
-      Segment to = output;
-      from.data += first * from.line_stride;
-      to.data += first * to.line_stride;
-      const Bundle bundle{.lines = std::min(each, lines - first),
-                          .input = {{&from, 1}, far_},
-                          .output = {{&to, 1}, far_},
-                          .stream = stream,
-                          .twiddle_first = first,
-                          .twiddle_step = 1};
-      Lookahead ahead;
-      method.run(bundle, tiles + thread * tile_bytes_, 1, ahead);
-      drain(ahead);
+  Index groups_of(const Sweep& sweep) const { return ceil_div(sweep.lines, kernels_.lanes); }
+
+  /// Calls `function(tile, first_group, lookahead)`.
+  template <class Function>
+  void for_each_tile(const Sweep& sweep, int threads, std::byte* tiles, Lookahead& ahead,
+                     const Function& function) const {
+    const Index groups = groups_of(sweep);
+    const Index width = sweep.shape.groups;
+    const auto run_groups = [&](Index first, Index end, std::byte* data, Lookahead& own) {
+      for (; first < end; first += width) {
+        function({data, sweep.group_bytes, std::min(width, end - first), 0}, first, own);
+      }
+    };
+    if (!far_) return run_groups(0, groups, tiles, ahead);
+    const Index each = round_up(ceil_div(groups, threads == 1 ? 1 : 4 * threads), width);
+    for_each_task(threads, ceil_div(groups, each), [&](Index task, int thread) {
+      Lookahead own;
+      run_groups(task * each, std::min((task + 1) * each, groups), tiles + thread * tile_bytes_,
+                 own);
     });
   }
 
-  Index rows_;
-  Index columns_;
-  Index element_bytes_;
-  /// Of the matrix between the two steps.
-  Index row_bytes_;
-  LaneMethod down_;
-  LaneMethod across_;
-  Index tile_bytes_;
+  Rows rows_of(const Sweep& sweep, const std::byte* line, Index group, bool far) const {
+    const Index step = kernels_.number_bytes();
+    const Address last =
+        address_of(line) + (sweep.lines - kernels_.lanes) * 2 * kernels_.real_bytes;
+    return {.rows = sweep.rows.data(),
+            .offset = address_of(line) + group * step,
+            .last_offset = last,
+            .group_stride = step,
+            .lead_bytes = sweep.shape.groups * step,
+            .prefetch = far || far_};
+  }
+
+  void transform_columns(const Rows& from, const Tile& tile, Index first_group, const Tile& matrix,
+                         Lookahead& ahead) const {
+    down_.fft.run(tile, from, {}, down_.shape.across, ahead);
+    for (Index i = 0; i < tile.groups; ++i) {
+      const Index group = first_group + i;
+      const Index column = std::min(group * kernels_.lanes, down_.lines - kernels_.lanes);
+      kernels_.transpose(tile.data + i * tile.group_bytes, twiddles_->squares(group), matrix,
+                         &cells_[column], huge_, ahead);
+    }
+  }
+
+  void transform_rows(const Tile& matrix, Tile tile, Index first_group, const Rows& to,
+                      Lookahead& ahead) const {
+    std::byte* blocks = matrix.data + first_group * matrix.group_bytes;
+    const Index bytes = tile.groups * matrix.group_bytes;
+    const bool ahead_of_time = bytes <= shapes_.prefetch_bytes;
+    if (far_ && ahead_of_time) {
+      ahead.reads.clear();
+      ahead.reads.add({address_of(blocks) + bytes, bytes, 0, 1});
+      ahead.hurry(bytes, tile.groups * across_.fft.legs());
+    }
+    Rows from;
+    if (huge_) {
+      const Address first = address_of(blocks);
+      from = {block_rows_.data(), first, first + bytes, matrix.group_bytes, bytes, 0,
+              !ahead_of_time};
+    } else {
+      tile.data = blocks;
+    }
+    across_.fft.run(tile, from, to, across_.shape.across, ahead);
+  }
+
+  const Kernels& kernels_;
+  Shapes shapes_;
+  /// Whether a line is beyond the L2 cache, and beyond all.
   bool far_;
   bool huge_;
+  std::shared_ptr<const MatrixTwiddles> twiddles_;
+  std::shared_ptr<const LaneFft> row_fft_;
+  Sweep down_;
+  Sweep across_;
+  /// Where each column lies in a block.
+  std::vector<Cell> cells_;
+  std::vector<Address> block_rows_;
+  Index tile_bytes_;
 };
 
 }  // namespace

@@ -1,56 +1,51 @@
 #include "cpu/fft/lane_fft.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "base/fail.hpp"
 #include "base/roots.hpp"
-#include "cpu/fft/radices.hpp"
+#include "cpu/fft/factoring.hpp"
+#include "cpu/fft/rough_fft.hpp"
+#include "cpu/fft/shared_tables.hpp"
 
 namespace weft::detail::cpu {
 namespace {
 
 /// What can stay in the L1 cache from one level to the next.
-constexpr Index resident_bytes = 26 << 10;
+constexpr Index resident_bytes = 16 << 10;
 
 }  // namespace
 
-LaneFft::LaneFft(Index length, const Kernels& kernels, Index base, double scale)
-    : cells_{static_cast<Cell>(base)},
-      bytes_(2 * kernels.cell_bytes()),
-      real_bytes_(kernels.real_bytes),
+LaneFft::LaneFft(const Kernels& kernels, Index length, double scale)
+    : kernels_(kernels),
+      bytes_(kernels.number_bytes()),
       scale_(scale),
       scaled_twiddles_(kernels.precision) {
-  std::vector<int> radices = choose_radices(length, kernels);
-  std::reverse(radices.begin(), radices.end());
   // The element that starts in each place, for the levels so far.
-  std::vector<Index> elements{0};
-  for (const int radix : radices) {
-    if (bytes_ % 1024 == 0) bytes_ += cache_line;
-    const Index per_block = this->length();
-    const Index span = per_block * radix;
-    const bool twiddled = needs_twiddles(radix, per_block);
-    Level level{radix, kernels.radix[radix],    per_block, bytes_, twiddled,
-                {},    Reals(kernels.precision)};
-    for (Index& element : elements) {
-      for (int leg = 1; leg < radix; ++leg) {
-        const Root root = twiddled ? unit_root(element * leg, span) : 1;
-        if (twiddled) level.twiddles.push_back(root);
-        if (span == length) scaled_twiddles_.push_back(root * static_cast<long double>(scale));
-      }
-      if (!twiddled) element *= radix;
-    }
-    for (int leg = 1; leg < radix; ++leg) {
-      for (Index j = 0; j < per_block; ++j) {
-        cells_.push_back(static_cast<Cell>(cells_[j] + leg * bytes_));
-        elements.push_back((elements[j] + leg * per_block) % span);
-      }
-    }
-    levels_.insert(levels_.begin(), std::move(level));
-    bytes_ *= radix;
+  std::vector<Index> elements(rough_part(length));
+  if (elements.size() > 1) {
+    rough_ = shared_tables<RoughFft>(kernels, std::ssize(elements));
+    bytes_ = rough_->bytes();
+  }
+  for (std::int32_t j = 0; j < std::ssize(elements); ++j) {
+    elements[j] = output_rows_.emplace_back(j);
+    cells_.push_back(rough_ ? rough_->input_cell(j) : 0);
+    result_cells_.push_back(rough_ ? rough_->output_cell(j) : 0);
+  }
+  const std::vector<int> radices = Factoring(kernels).radices(length);
+  for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) {
+    add_level(*radix, length, elements);
   }
   places_.resize(length);
-  for (Index place = 0; place < length; ++place)
-    places_[elements[place]] = static_cast<std::int32_t>(place);
+  input_rows_.resize(length);
+  const int radix = radices.empty() ? 1 : radices.front();
+  for (std::int32_t leg = 0, place = 0; leg < radix; ++leg) {
+    for (std::int32_t row = leg; row < length; row += radix, ++place) {
+      places_[elements[place]] = place;
+      input_rows_[elements[place]] = row;
+    }
+  }
   for (Level& level : levels_) {
     for (Index first = 0; first < length; first += level.per_block * level.radix) {
       level.cells.insert(level.cells.end(), &cells_[first], &cells_[first] + level.per_block);
@@ -58,74 +53,134 @@ LaneFft::LaneFft(Index length, const Kernels& kernels, Index base, double scale)
   }
 }
 
-Butterflies LaneFft::first_butterflies(Index first, Index count) const {
-  const Level& level = levels_.front();
-  const auto* twiddles = static_cast<const std::byte*>(scaled_twiddles_.data()) +
-                         first * 2 * (level.radix - 1) * real_bytes_;
-  return {1, count, &level.cells[first], level.leg_bytes,
-          level.twiddled || scale_ != 1 ? twiddles : nullptr};
+// Puts a level in front of those so far.
+void LaneFft::add_level(int radix, Index length, std::vector<Index>& elements) {
+  if (bytes_ % 1024 == 0) bytes_ += cache_line;
+  const Index per_block = std::ssize(cells_);
+  const Index span = per_block * radix;
+  Level level{radix, &kernels_.radix[radix], per_block, bytes_, {}, Reals(kernels_.precision)};
+  std::optional<RootTable> roots;
+  if (needs_twiddles(radix, per_block)) roots.emplace(span);
+  for (Index& element : elements) {
+    for (int leg = 1; leg < radix; ++leg) {
+      const std::complex<double> root = roots ? (*roots)[element * leg] : 1;
+      if (roots) level.twiddles.push_back(root);
+      if (span == length && scale_ != 1) scaled_twiddles_.push_back(root * scale_);
+    }
+    if (!roots) element *= radix;
+  }
+  for (int leg = 1; leg < radix; ++leg) {
+    for (Index j = 0; j < per_block; ++j) {
+      cells_.push_back(static_cast<Cell>(cells_[j] + leg * bytes_));
+      result_cells_.push_back(static_cast<Cell>(result_cells_[j] + leg * bytes_));
+      const Index element = elements[j] + leg * per_block;
+      elements.push_back(element < span ? element : element - span);
+    }
+  }
+  const std::vector<std::int32_t> inner = std::exchange(output_rows_, {});
+  for (Index quotient = 0, rest = 0; quotient < per_block; ++quotient) {
+    for (int leg = 0; leg < radix; ++leg, rest = rest + 1 < per_block ? rest + 1 : 0) {
+      output_rows_.push_back(
+          static_cast<std::int32_t>(leg * per_block + inner[roots ? quotient : rest]));
+    }
+  }
+  levels_.insert(levels_.begin(), std::move(level));
+  bytes_ *= radix;
 }
 
 std::string LaneFft::describe() const {
   std::string text;
   for (const Level& level : levels_) text += concat(text.empty() ? "radix " : "x", level.radix);
+  if (rough_) text += (text.empty() ? "" : ", then ") + rough_->describe();
   return text.empty() ? "no butterflies" : text;
 }
 
-Index LaneFft::input_row(Index j) const {
-  const Level& level = levels_.front();
-  return places_[j] % level.per_block * level.radix + places_[j] / level.per_block;
-}
-
-Index LaneFft::output_row(Index k, bool inverse) const {
-  if (inverse && k > 0) k = length() - k;
-  Index row = 0;
-  for (const Level& level : levels_) {
-    row += k % level.radix * level.per_block;
-    k = level.twiddled ? k / level.radix : k % level.per_block;
+void LaneFft::run(const Tile& tile, const Rows& from, const Rows& to, bool across,
+                  Lookahead& ahead) const {
+  const bool reads = from.rows != nullptr;
+  const bool writes = to.rows != nullptr;
+  if (reads && writes && levels_.size() == 1 && !rough_ && scale_ == 1 && !to.stream) {
+    return run_one_level(tile, from, to, ahead);
   }
-  return row;
+  if (reads) read(tile, from, across, ahead);
+  const std::size_t done = reads && !levels_.empty() ? 1 : 0;
+  const bool fused = writes && !rough_ && done < levels_.size();
+  const Rows none;
+  run_blocks(tile, done, 0, done > 0 ? levels_.front().radix : 1, {fused ? to : none, across},
+             ahead);
+  if (writes && !fused) copy_to_rows(tile, to, ahead);
 }
 
-void LaneFft::run(const Tile& tile, const Rows& from, const Rows& to, Lookahead& ahead) const {
-  if (levels_.empty()) return;
-  if (from.rows == nullptr) return run_blocks(tile, 0, levels(), 0, 1, to, ahead);
-  const Level& level = levels_.front();
-  level.kernels.from_rows(tile, first_butterflies(0, level.per_block), from, scale_, ahead);
-  run_blocks(tile, 1, levels(), 0, level.radix, to, ahead);
+// Those of one butterfly, which prefetch for the next. After the last comes the next tile's first.
+Rows LaneFft::rows_from(const Rows& rows, Index first, int radix) const {
+  Rows part = rows;
+  part.rows += first;
+  const bool last = first + radix == length();
+  part.lead_rows = last ? -first : radix;
+  if (!last) part.lead_bytes = 0;
+  return part;
 }
 
-void LaneFft::read_across(const Tile& tile, Rows from, Lookahead& ahead) const {
+void LaneFft::read(const Tile& tile, const Rows& from, bool across, Lookahead& ahead) const {
+  if (levels_.empty()) {
+    const Butterflies copies{1, length(), cells_.data(), 0, scale_ != 1 ? &scale_ : nullptr};
+    return kernels_.radix[1].from_rows(tile, copies, from, scale_, ahead);
+  }
   const Level& level = levels_.front();
-  for (Index j = 0; j < level.per_block; ++j, from.rows += level.radix) {
-    level.kernels.from_rows(tile, first_butterflies(j, 1), from, scale_, ahead);
+  const std::byte* twiddles = (scale_ != 1 ? scaled_twiddles_ : level.twiddles).data();
+  Butterflies butterflies{1, across ? 1 : level.per_block, level.cells.data(), level.leg_bytes,
+                          twiddles};
+  if (!across) return level.codelets->from_rows(tile, butterflies, from, scale_, ahead);
+  for (Index j = 0; j < level.per_block; ++j, ++butterflies.cells) {
+    if (twiddles != nullptr)
+      butterflies.twiddles = twiddles + j * 2 * (level.radix - 1) * kernels_.real_bytes;
+    level.codelets->from_rows(tile, butterflies, rows_from(from, j * level.radix, level.radix),
+                              scale_, ahead);
   }
 }
 
-void LaneFft::run_between(const Tile& tile, bool first_done, bool last_left,
-                          Lookahead& ahead) const {
-  run_blocks(tile, first_done ? 1 : 0, levels() - (last_left ? 1 : 0), 0,
-             first_done ? levels_.front().radix : 1, {}, ahead);
-}
-
-void LaneFft::write_across(const Tile& tile, Rows to, Lookahead& ahead) const {
+void LaneFft::write_blocks(const Tile& tile, Index first, Index count, Output to,
+                           Lookahead& ahead) const {
   const Level& level = levels_.back();
-  for (Index block = 0; block < std::ssize(level.cells); ++block, to.rows += level.radix) {
-    level.kernels.to_rows(tile, level.blocks(block, 1), to, ahead);
+  if (!to.across) {
+    Rows rows = to.rows;
+    rows.rows += first * level.radix;
+    return level.codelets->to_rows(tile, level.blocks(first, count), rows, ahead);
   }
+  for (Index block = first; block < first + count; ++block) {
+    level.codelets->to_rows(tile, level.blocks(block, 1),
+                            rows_from(to.rows, block * level.radix, level.radix), ahead);
+  }
+}
+
+void LaneFft::copy_to_rows(const Tile& tile, const Rows& to, Lookahead& ahead) const {
+  kernels_.radix[1].to_rows(tile, {length(), 1, result_cells_.data(), 0, nullptr}, to, ahead);
+}
+
+void LaneFft::run_one_level(const Tile& tile, Rows from, Rows to, Lookahead& ahead) const {
+  const auto between_rows = levels_.front().codelets->between_rows;
+  const bool in_place = from.rows[0] + from.offset == to.rows[0] + to.offset;
+  if (!in_place || tile.lines == tile.groups * kernels_.lanes) {
+    return between_rows(tile.groups, from, to, ahead);
+  }
+  // The last group overlaps the one before, so it waits in the tile until that has been read.
+  const Tile last{tile.data, tile.group_bytes, 1, kernels_.lanes};
+  const Index first_offset = std::exchange(from.offset, from.last_offset);
+  read(last, from, false, ahead);
+  from.offset = first_offset;
+  between_rows(tile.groups - 1, from, to, ahead);
+  to.offset = to.last_offset;
+  copy_to_rows(last, to, ahead);
 }
 
 // Depth first, so that a long line leaves the L1 cache only for its top levels.
-void LaneFft::run_blocks(const Tile& tile, int level, int end, Index first_block, Index blocks,
-                         const Rows& to, Lookahead& ahead) const {
-  if (level >= end) return;
+void LaneFft::run_blocks(const Tile& tile, std::size_t level, Index first_block, Index blocks,
+                         Output to, Lookahead& ahead) const {
+  if (level == levels_.size()) return run_rough(tile, first_block, blocks, ahead);
   const Level& here = levels_[level];
-  if (level + 1 == end) {
-    const Butterflies last = here.blocks(first_block, blocks);
-    if (to.rows == nullptr) return here.kernels.in_place(tile, last, ahead);
-    Rows rows = to;
-    rows.rows += first_block * here.radix;
-    return here.kernels.to_rows(tile, last, rows, ahead);
+  if (level + 1 == levels_.size() && !rough_) {
+    if (to.rows.rows != nullptr) return write_blocks(tile, first_block, blocks, to, ahead);
+    return here.codelets->in_tile(tile, here.blocks(first_block, blocks), ahead);
   }
   const Index block_bytes = here.leg_bytes * here.radix * tile.groups;
   const Index step = blocks * block_bytes <= resident_bytes
@@ -134,9 +189,32 @@ void LaneFft::run_blocks(const Tile& tile, int level, int end, Index first_block
   for (Index done = 0; done < blocks; done += step) {
     const Index first = first_block + done;
     const Index count = std::min(step, blocks - done);
-    here.kernels.in_place(tile, here.blocks(first, count), ahead);
-    run_blocks(tile, level + 1, end, first * here.radix, count * here.radix, to, ahead);
+    here.codelets->in_tile(tile, here.blocks(first, count), ahead);
+    run_blocks(tile, level + 1, first * here.radix, count * here.radix, to, ahead);
   }
+}
+
+// The legs of a butterfly of the last level start evenly spaced blocks, which serve as groups.
+void LaneFft::run_rough(const Tile& tile, Index first_block, Index blocks, Lookahead& ahead) const {
+  if (!rough_) return;
+  if (levels_.empty()) return rough_->run(tile, ahead);
+  const Level& level = levels_.back();
+  const Index step = std::max<Index>(resident_bytes / level.leg_bytes, 1);
+  for (Index group = 0; group < tile.groups; ++group) {
+    for (Index block = first_block; block < first_block + blocks; block += level.radix) {
+      std::byte* data =
+          tile.data + group * tile.group_bytes + cells_[block * level.per_block] - cells_[0];
+      for (Index leg = 0; leg < level.radix; leg += step) {
+        rough_->run(
+            {data + leg * level.leg_bytes, level.leg_bytes, std::min(step, level.radix - leg), 0},
+            ahead);
+      }
+    }
+  }
+}
+
+std::shared_ptr<const LaneFft> shared_lane_fft(const Kernels& kernels, Index length, double scale) {
+  return shared_tables<LaneFft>(kernels, length, scale);
 }
 
 }  // namespace weft::detail::cpu

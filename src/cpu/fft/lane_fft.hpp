@@ -1,76 +1,94 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "cpu/kernels.hpp"
 #include "cpu/memory/reals.hpp"
 
 namespace weft::detail::cpu {
 
-/// The forward FFT of a smooth length, in place in each group of a tile. Its results lie in
-/// digit-reversed order, and its levels are padded against cache aliasing.
+class RoughFft;
+
+/// The forward FFT of any length, in place in each group of a tile. Levels of codelets come first,
+/// and then a `RoughFft` for any prime factors that they lack. Its results lie in digit-reversed
+/// order, and its levels are padded against cache aliasing.
 class LaneFft {
  public:
-  /// It takes `bytes()` of a group, from `base` on. It scales only what it reads from rows.
-  LaneFft(Index length, const Kernels& kernels, Index base = 0, double scale = 1);
+  /// It scales only what it reads from rows.
+  LaneFft(const Kernels& kernels, Index length, double scale);
 
-  Index length() const { return static_cast<Index>(cells_.size()); }
+  Index length() const { return std::ssize(cells_); }
+  /// What it takes of a group.
   Index bytes() const { return bytes_; }
-  int levels() const { return static_cast<int>(levels_.size()); }
-  /// In one group.
-  Index legs() const { return length() * levels(); }
+  /// For one group.
+  Index legs() const { return length() * std::max<Index>(std::ssize(levels_), 1); }
   std::string describe() const;
 
   Cell input_cell(Index j) const { return cells_[places_[j]]; }
   /// An inverse is the forward transform with its results in reverse.
-  Cell output_cell(Index k, bool inverse) const { return cells_[output_row(k, inverse)]; }
-
-  /// If rows have a table, the first level reads them, or the last writes them.
-  void run(const Tile& tile, const Rows& from, const Rows& to, Lookahead& ahead) const;
-  /// The same in three parts. The ends take each butterfly through all groups, and so use the whole
-  /// width of a row at once.
-  void read_across(const Tile& tile, Rows from, Lookahead& ahead) const;
-  void run_between(const Tile& tile, bool first_done, bool last_left, Lookahead& ahead) const;
-  void write_across(const Tile& tile, Rows to, Lookahead& ahead) const;
-
-  /// Whether the first level can read memory, and the last write it.
-  bool reads_rows() const { return levels() > 0 && levels_.front().kernels.from_rows != nullptr; }
-  bool writes_rows() const { return levels() > 0 && levels_.back().kernels.to_rows != nullptr; }
+  Cell output_cell(Index k, bool inverse) const { return result_cells_[output_row(k, inverse)]; }
   /// Where an element belongs in a table of `Rows`.
-  Index input_row(Index j) const;
-  Index output_row(Index k, bool inverse) const;
+  Index input_row(Index j) const { return input_rows_[j]; }
+  Index output_row(Index k, bool inverse) const {
+    return output_rows_[inverse && k > 0 ? length() - k : k];
+  }
+
+  /// If rows have a table, the first level reads them, or the last writes them. With `across`,
+  /// those levels take each butterfly through all groups, and so use the whole width of a row at
+  /// once. They then prefetch the next butterfly's rows in place of the next tile's.
+  void run(const Tile& tile, const Rows& from, const Rows& to, bool across, Lookahead& ahead) const;
+  void run(const Tile& tile, Lookahead& ahead) const { run(tile, {}, {}, false, ahead); }
 
  private:
   struct Level {
     int radix;
-    RadixKernels kernels;
+    const Codelets* codelets;
     Index per_block;
     Index leg_bytes;
-    bool twiddled;
     std::vector<Cell> cells;
+    /// Empty by Good's mapping.
     Reals twiddles;
 
     Butterflies blocks(Index first, Index count) const {
-      // The first butterfly of a block has no twiddles.
-      return {twiddled ? count : count * per_block, twiddled ? per_block : 1,
-              cells.data() + first * per_block, leg_bytes, twiddles.data()};
+      return {count, per_block, cells.data() + first * per_block, leg_bytes, twiddles.data()};
     }
   };
 
-  Butterflies first_butterflies(Index first, Index count) const;
-  void run_blocks(const Tile& tile, int level, int end, Index first_block, Index blocks,
-                  const Rows& to, Lookahead& ahead) const;
+  /// Where the last level writes, if not in the tile.
+  struct Output {
+    const Rows& rows;
+    bool across;
+  };
 
+  void add_level(int radix, Index length, std::vector<Index>& elements);
+  Rows rows_from(const Rows& rows, Index first, int radix) const;
+  void read(const Tile& tile, const Rows& from, bool across, Lookahead& ahead) const;
+  void write_blocks(const Tile& tile, Index first, Index count, Output to, Lookahead& ahead) const;
+  void copy_to_rows(const Tile& tile, const Rows& to, Lookahead& ahead) const;
+  void run_one_level(const Tile& tile, Rows from, Rows to, Lookahead& ahead) const;
+  void run_blocks(const Tile& tile, std::size_t level, Index first_block, Index blocks, Output to,
+                  Lookahead& ahead) const;
+  void run_rough(const Tile& tile, Index first_block, Index blocks, Lookahead& ahead) const;
+
+  const Kernels& kernels_;
   std::vector<Level> levels_;
-  /// The cell of each place, and the place of each element of the input.
+  std::shared_ptr<const RoughFft> rough_;
+  /// The cell of each place before the transform, and after it.
   std::vector<Cell> cells_;
+  std::vector<Cell> result_cells_;
+  /// For each element of the input.
   std::vector<std::int32_t> places_;
+  std::vector<std::int32_t> input_rows_;
+  /// For each result. The row is also its place.
+  std::vector<std::int32_t> output_rows_;
   Index bytes_;
-  Index real_bytes_;
   double scale_;
-  /// Those of the first level, times the scale.
+  /// Those of the first level times the scale, unless that is 1.
   Reals scaled_twiddles_;
 };
+
+std::shared_ptr<const LaneFft> shared_lane_fft(const Kernels& kernels, Index length,
+                                               double scale = 1);
 
 }  // namespace weft::detail::cpu

@@ -7,23 +7,13 @@
 
 namespace weft::detail::cpu {
 
-LaneTwiddle::LaneTwiddle(const Transform& transform, Index results, const LaneFft* fft,
-                         const Kernels& kernels)
+LaneTwiddle::LaneTwiddle(const Transform& transform, Index results, const Kernels& kernels)
     : kernels_(kernels),
       roots_(transform.twiddle_length),
       inverse_(transform.direction == Direction::backward),
       results_(results),
       fine_count_(static_cast<Index>(std::ceil(std::sqrt(results)))),
-      coarse_count_(ceil_div(results, fine_count_)) {
-  if (fft == nullptr) return;
-  by_row_.resize(results);
-  const Index number_bytes = 2 * kernels.cell_bytes();
-  for (Index k = 0; k < results; ++k) {
-    by_row_[fft->output_row(k, inverse_)] = {
-        fft->output_cell(k, inverse_), static_cast<Cell>(k / fine_count_ * number_bytes),
-        static_cast<Cell>((coarse_count_ + k % fine_count_) * number_bytes)};
-  }
-}
+      coarse_count_(ceil_div(results, fine_count_)) {}
 
 // Number i holds the factors of result `i * stride`.
 template <class T>
@@ -41,24 +31,14 @@ void LaneTwiddle::fill(T* numbers, Index count, Index stride, Index first, Index
   }
 }
 
-std::byte* LaneTwiddle::make_tables(Index first, Index step, std::byte* work) const {
+void LaneTwiddle::apply(std::byte* group, const Cell* cells, Index first, Index step,
+                        std::byte* work) const {
   std::byte* fine = work + coarse_count_ * 2 * kernels_.cell_bytes();
   with_real(kernels_.precision, [&]<class T>(T) {
     fill(reinterpret_cast<T*>(work), coarse_count_, fine_count_, first, step);
     fill(reinterpret_cast<T*>(fine), fine_count_, 1, first, step);
   });
-  return fine;
-}
-
-void LaneTwiddle::apply(std::byte* group, const Cell* cells, Index first, Index step,
-                        std::byte* work) const {
-  kernels_.twiddle(group, cells, results_, work, make_tables(first, step, work), fine_count_);
-}
-
-void LaneTwiddle::store(const std::byte* group, const Address* rows, Index offset, Index first,
-                        Index step, std::byte* work, Lookahead& ahead) const {
-  make_tables(first, step, work);
-  kernels_.twiddle_to_rows(group, by_row_, work, rows, offset, ahead);
+  kernels_.twiddle(group, cells, results_, work, fine, fine_count_);
 }
 
 }  // namespace weft::detail::cpu

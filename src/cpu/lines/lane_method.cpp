@@ -2,189 +2,192 @@
 
 #include <algorithm>
 
-#include "cpu/memory/carver.hpp"
+#include "cpu/memory/scratch_layout.hpp"
 
 namespace weft::detail::cpu {
 
 LaneMethod::LaneMethod(const LineUse& use)
     : kernels_(kernels_for(use.precision)),
-      recipe_(make_recipe(use.transform)),
-      program_(recipe_, kernels_),
-      tables_(use, recipe_, program_, kernels_),
-      shapes_(shapes_of(use.variant)),
-      tile_lines_(choose_tile_lines()),
-      fetch_lines_(widen(use.crowded ? shapes_.row_bytes : 0)),
-      in_place_lines_(widen(use.crowded ? shapes_.wide_row_bytes : 0)),
-      fetcher_(recipe_, std::max(fetch_lines_, in_place_lines_), kernels_) {
-  if (use.transform.twiddle_axis >= 0) {
-    twiddle_.emplace(use.transform, recipe_.output.count,
-                     recipe_.output.count == recipe_.core ? program_.bare_fft() : nullptr,
-                     kernels_);
-  }
-  if (use.streams) add_outlet(use);
-  const Index groups = in_place_lines_ / kernels_.lanes;
-  Carver carver;
+      reduction_(make_reduction(use.transform)),
+      program_(reduction_, kernels_),
+      tables_(use, reduction_, program_, kernels_),
+      gapless_input_(use.gapless_input),
+      gapless_output_(use.gapless_output),
+      legs_(program_.legs() + (gapless_input_ ? reduction_.input.reals() / 2 : 0) +
+            (gapless_output_ ? reduction_.output.reals() / 2 : 0)) {
+  const Index piece_bytes =
+      kernels_.lanes * std::min(element_bytes(reduction_.input), element_bytes(reduction_.output));
+  const auto shape = [&](bool crowded) {
+    return shapes_of(use.variant)
+        .tile_shape(program_.group_bytes(), piece_bytes, use.far_rows, crowded);
+  };
+  shape_ = shape(use.crowded_input || use.crowded_output);
+  streaming_shape_ = shape(use.crowded_input);
+  const Index row_bytes =
+      shapes_of(use.variant)
+          .slab_row_bytes(std::max(reduction_.input.count, reduction_.output.count));
+  slab_lines_ =
+      row_bytes / std::max(element_bytes(reduction_.input), element_bytes(reduction_.output));
   // The last tile may take on a remainder.
-  carver.take((groups + 1) * program_.group_bytes());
-  input_rows_at_ = carver.take(tables_.bytes());
-  output_rows_at_ = carver.take(tables_.bytes());
-  spare_row_at_ = carver.take((groups + 1) * 2 * kernels_.cell_bytes());
-  fetcher_at_ = carver.take(fetcher_.work_bytes());
-  twiddle_at_ = carver.take(twiddle_ ? twiddle_->work_bytes() : 0);
-  outlet_at_ = carver.take(row_outlet_    ? row_outlet_->work_bytes()
-                           : line_outlet_ ? line_outlet_->work_bytes()
-                                          : 0);
-  work_bytes_ = carver.total();
-}
-
-// A tile fits the L1 cache, and its rows are whole cache lines.
-Index LaneMethod::choose_tile_lines() const {
-  const Index groups = std::min<Index>(shapes_.tile_bytes / program_.group_bytes(), 32);
-  const Index line_groups = ceil_div(cache_line, narrowest_bytes() * kernels_.lanes);
-  return std::max<Index>(groups / line_groups, 1) * line_groups * kernels_.lanes;
-}
-
-Index LaneMethod::widen(Index row_bytes) const {
-  const Index fitting = shapes_.cached_bytes / program_.group_bytes() * kernels_.lanes;
-  return std::max<Index>(std::min(row_bytes / narrowest_bytes(), fitting) / tile_lines_, 1) *
-         tile_lines_;
-}
-
-void LaneMethod::add_outlet(const LineUse& use) {
-  const Index element_bytes = recipe_.output.components * kernels_.real_bytes;
-  if (use.gapless_output) {
-    line_outlet_.emplace(recipe_.output.count, element_bytes, tile_lines_ + kernels_.lanes,
-                         use.output_segments);
-  } else {
-    row_outlet_.emplace(tables_.output_places(), element_bytes, tile_lines_, legs_of(tile_lines_),
-                        shapes_.row_bytes);
-    slot_rows_ = tables_.for_places(row_outlet_->piece_bytes());
+  const Index groups = std::max(shape_.groups, streaming_shape_.groups) + 1;
+  if (use.transform.twiddle_axis >= 0)
+    twiddle_.emplace(use.transform, reduction_.output.count, kernels_);
+  if (use.streams && use.gapless_output) {
+    writer_.emplace(reduction_.output.count, element_bytes(reduction_.output),
+                    groups * kernels_.lanes, use.output_segments);
   }
+  ScratchLayout layout;
+  layout.take(groups * program_.group_bytes());
+  input_rows_at_ = layout.take(tables_.bytes());
+  output_rows_at_ = layout.take(tables_.bytes());
+  spare_row_at_ = layout.take(groups * kernels_.number_bytes());
+  twiddle_at_ = layout.take(twiddle_ ? twiddle_->work_bytes() : 0);
+  writer_at_ = layout.take(writer_ ? writer_->work_bytes() : 0);
+  work_bytes_ = layout.total();
 }
 
-template <class Function>
-void LaneMethod::write_directly(const Bundle& bundle, Index tile_lines, std::byte* work,
-                                const Function& tile) const {
-  const Index element_bytes = 2 * kernels_.real_bytes;
-  Address* table = tables_.for_output(bundle, work + spare_row_at_, work + output_rows_at_);
-  End output{.rows = table, .segments = bundle.output.segments};
-  while (output.line < bundle.lines) {
-    const Index lines = lines_of_tile(bundle.lines - output.line, tile_lines);
-    output.offset = output.line * element_bytes;
-    tile(output.line, lines, output);
-    if (table != nullptr) tables_.hold_dropped_rows(table, lines * element_bytes);
-    output.line += lines;
+// Those that fill whole cache lines of every row.
+LaneMethod::Range LaneMethod::streamed_lines(const Bundle& bundle) const {
+  const Index element = element_bytes(reduction_.output);
+  const Address start = address_of(bundle.output.segments.front().data);
+  const auto alike = [&](const Segment& segment) {
+    return segment.line_stride == element &&
+           ((address_of(segment.data) - start) | segment.element_stride) % cache_line == 0;
+  };
+  if (kernels_.lanes * element < cache_line || start % element != 0 ||
+      !std::ranges::all_of(bundle.output.segments, alike)) {
+    return {};
   }
-}
-
-template <class Function>
-void LaneMethod::stream_rows(const Bundle& bundle, std::byte* work, Lookahead& ahead,
-                             const Function& tile) const {
-  RowOutlet::Course course = row_outlet_->start(bundle, work + outlet_at_, ahead);
-  Segment slot{nullptr, 0, recipe_.output.count, row_outlet_->piece_bytes(),
-               recipe_.output.components * kernels_.real_bytes};
-  End output{.rows = slot_rows_.empty() ? nullptr : slot_rows_.data(), .segments = {&slot, 1}};
-  for (Index line = 0; line < bundle.lines; line += tile_lines_) {
-    const Index first = std::min(line, bundle.lines - kernels_.lanes);
-    const Index end = std::min(line + tile_lines_, bundle.lines);
-    slot.data = row_outlet_->slot(course, ahead);
-    output.offset = address_of(slot.data);
-    tile(first, end - first, output);
-    row_outlet_->accept(course, end, line - first, ahead);
-  }
-}
-
-template <class Function>
-void LaneMethod::stream_lines(const Bundle& bundle, std::byte* work, Lookahead& ahead,
-                              const Function& tile) const {
-  for (Index first = 0; first < bundle.lines;) {
-    const Index lines = lines_of_tile(bundle.lines - first, tile_lines_);
-    const Segment buffer = line_outlet_->buffer(work + outlet_at_, ahead);
-    tile(first, lines, End{.segments = {&buffer, 1}});
-    line_outlet_->post(bundle, first, lines, legs_of(lines), work + outlet_at_, ahead);
-    first += lines;
-  }
+  const Index head = (-start & (cache_line - 1)) / element;
+  const Index groups = (bundle.lines - head) / kernels_.lanes;
+  return groups > 0 ? Range{head, head + groups * kernels_.lanes} : Range{};
 }
 
 void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/,
                      Lookahead& ahead) const {
-  const Index real = kernels_.real_bytes;
-  End input{.rows = tables_.for_input(bundle, work + input_rows_at_),
-            .segments = bundle.input.segments};
-  const bool by_rows = bundle.stream && row_outlet_ && bundle.lines >= kernels_.lanes &&
-                       bundle.output.side_by_side(recipe_.output.components * real);
-  const bool by_lines = bundle.stream && line_outlet_;
-  const Index span = bundle.in_place() && !by_rows && !by_lines ? in_place_lines_ : fetch_lines_;
-  Index fetched = 0;
-  const Index typical = std::min(span, bundle.lines);
-  const Fetcher::Course course =
-      fetcher_.start(bundle, typical, legs_of(typical), by_rows || by_lines, work + fetcher_at_);
-  const auto tile = [&](Index first, Index lines, const End& output) {
-    if (first >= fetched) {
-      fetched += lines_of_tile(bundle.lines - fetched, span);
-      Fetcher::aim(ahead, course, bundle, fetched);
-    }
-    input.line = first;
-    input.offset = first * 2 * real;
-    run_tile(bundle, input, output, lines, work, ahead);
+  Tiling tiling{bundle, work, ahead, tables_.for_input(bundle, work + input_rows_at_)};
+  tiling.posts = bundle.stream && writer_;
+  const Range streamed = bundle.stream && !writer_ ? streamed_lines(bundle) : Range{};
+  const bool streams = streamed.end > 0;
+  if (!streams || !tables_.drops_rows())
+    tiling.output = tables_.for_output(bundle, work + output_rows_at_);
+  tiling.shape = streams ? streaming_shape_ : shape_;
+  tiling.input_slabs = takes_slabs(tiling, true);
+  tiling.output_slabs = !streams && !tiling.posts && takes_slabs(tiling, false);
+  if (!streams) return run_lines(tiling, {0, bundle.lines}, false);
+  // A bundle that streams is not in place, so its ends can go over some lines again.
+  if (streamed.first > 0) run_tile(tiling, {0, kernels_.lanes}, false);
+  run_lines(tiling, streamed, true);
+  if (streamed.end < bundle.lines)
+    run_tile(tiling, {bundle.lines - kernels_.lanes, bundle.lines}, false);
+}
+
+bool LaneMethod::takes_slabs(const Tiling& tiling, bool input) const {
+  const BundleSide& side = input ? tiling.bundle.input : tiling.bundle.output;
+  if (!side.far) return false;
+  if (input ? gapless_input_ : gapless_output_) return true;
+  return slab_lines_ > 0 && !tiling.shape.across && side.segments.size() <= Prefetches::capacity &&
+         side.side_by_side(element_bytes(input ? reduction_.input : reduction_.output));
+}
+
+void LaneMethod::run_lines(const Tiling& tiling, Range range, bool stream) const {
+  const Index usual = tiling.shape.groups * kernels_.lanes;
+  const bool rows =
+      (tiling.input_slabs && !gapless_input_) || (tiling.output_slabs && !gapless_output_);
+  const Index slab = rows ? std::max<Index>(slab_lines_ / usual, 1) * usual : usual;
+  const auto end_of = [&](Index size) {
+    return range.end - range.first < size + kernels_.lanes ? range.end : range.first + size;
   };
-  if (by_rows) return stream_rows(bundle, work, ahead, tile);
-  if (by_lines) return stream_lines(bundle, work, ahead, tile);
-  write_directly(bundle, bundle.in_place() ? in_place_lines_ : tile_lines_, work, tile);
+  for (Index slab_end = range.first; range.first < range.end;) {
+    if (range.first >= slab_end && (tiling.input_slabs || tiling.output_slabs)) {
+      slab_end = end_of(slab);
+      const Index next = slab_end < range.end ? slab_end : tiling.bundle.lines;
+      prefetch_lines(tiling.bundle, tiling.input_slabs, tiling.output_slabs, next, slab,
+                     ceil_div(slab_end - range.first, kernels_.lanes) * legs_, tiling.ahead);
+    }
+    const Index end = end_of(usual);
+    run_tile(tiling, {range.first, end}, stream);
+    range.first = end;
+  }
+}
+
+// The bytes from a tile to the next, which may be the first of the next bundle.
+Index LaneMethod::lead_of(const Tiling& tiling, const BundleSide& side, Range range) const {
+  const Index stride = side.segments.front().line_stride;
+  return (range.end < tiling.bundle.lines ? range.end * stride : side.next) - range.first * stride;
+}
+
+Rows LaneMethod::rows_of(const Tiling& tiling, bool input, Range range) const {
+  const RowTable& table = input ? tiling.input : tiling.output;
+  if (table.rows == nullptr) return {};
+  const BundleSide& side = input ? tiling.bundle.input : tiling.bundle.output;
+  const Index element = 2 * kernels_.real_bytes;
+  // In place, a narrow tile writes what it has just read.
+  const bool cached = !input && !tiling.shape.across && tiling.bundle.in_place();
+  return {.rows = table.rows,
+          .offset = table.base + range.first * element,
+          .last_offset = table.base + (range.end - kernels_.lanes) * element,
+          .group_stride = kernels_.number_bytes(),
+          .lead_bytes = lead_of(tiling, side, range),
+          .prefetch = side.far && !cached && !(input ? tiling.input_slabs : tiling.output_slabs)};
 }
 
 Strip LaneMethod::strip_of(const Segment& segment, Index line, bool input) const {
-  const int components = (input ? recipe_.input : recipe_.output).components;
+  const int components = (input ? reduction_.input : reduction_.output).components;
   const std::vector<Cell>& cells = input ? program_.load_cells() : program_.store_cells();
   return {.data = segment.data + line * segment.line_stride,
           .count = segment.count,
           .element_stride = segment.element_stride,
           .line_stride = segment.line_stride,
           .components = components,
-          .cells = cells.data() + segment.first * components,
-          .paired = recipe_.input.components == 2 || recipe_.output.components == 2};
+          .cells = cells.data() + segment.first * components};
 }
 
-void LaneMethod::run_tile(const Bundle& bundle, const End& input, const End& output, Index lines,
-                          std::byte* work, Lookahead& ahead) const {
-  const Tile tile{work, program_.group_bytes(), ceil_div(lines, kernels_.lanes), lines};
-  const Index element_bytes = 2 * kernels_.real_bytes;
-  const Index last_line = std::max<Index>(lines - kernels_.lanes, 0);
-  const auto rows = [&](const End& end) {
-    return Rows{end.rows, end.offset, end.offset + last_line * element_bytes,
-                2 * kernels_.cell_bytes()};
-  };
-  if (input.rows == nullptr) {
-    for (const Segment& segment : input.segments) {
-      kernels_.gather(tile, strip_of(segment, input.line, true), recipe_.scale);
+void LaneMethod::transfer(const Tiling& tiling, bool input, const Tile& tile, Range range,
+                          bool stream) const {
+  constexpr Index lead_rows = 8;
+  const BundleSide& side = input ? tiling.bundle.input : tiling.bundle.output;
+  for (const Segment& segment : side.segments) {
+    Strip strip = strip_of(segment, range.first, input);
+    strip.stream = stream;
+    if (side.far && !stream && !(input ? tiling.input_slabs : tiling.output_slabs)) {
+      strip.lead_bytes = tiling.shape.across ? lead_rows * segment.element_stride
+                                             : lead_of(tiling, side, range) + cache_line - 1;
     }
+    input ? kernels_.gather(tile, strip, reduction_.scale, tiling.ahead)
+          : kernels_.scatter(tile, strip, tiling.ahead);
   }
-  const Rows to = rows(output);
-  const Rows direct = twiddle_ ? Rows{} : to;
-  if (lines >= tile_lines_ + kernels_.lanes) {
-    program_.run_wide(tile, rows(input), direct, ahead);
-  } else {
-    program_.run(tile, rows(input), direct, ahead);
+}
+
+void LaneMethod::twiddle(const Tiling& tiling, const Tile& tile, Index first) const {
+  const Bundle& bundle = tiling.bundle;
+  const Index last = std::max<Index>(tile.lines - kernels_.lanes, 0);
+  for (Index group = 0; group < tile.groups; ++group) {
+    const Index line = first + std::min(group * kernels_.lanes, last);
+    twiddle_->apply(tile.data + group * tile.group_bytes, program_.store_cells().data(),
+                    bundle.twiddle_first + line * bundle.twiddle_step, bundle.twiddle_step,
+                    tiling.work + twiddle_at_);
   }
-  for (Index group = 0; twiddle_ && group < tile.groups; ++group) {
-    const Index line = input.line + std::min(group * kernels_.lanes, last_line);
-    const Index index = bundle.twiddle_first + line * bundle.twiddle_step;
-    std::byte* data = tile.data + group * tile.group_bytes;
-    if (to.rows == nullptr) {
-      twiddle_->apply(data, program_.store_cells().data(), index, bundle.twiddle_step,
-                      work + twiddle_at_);
-    } else {
-      twiddle_->store(data, to.rows, to.offset_of(group), index, bundle.twiddle_step,
-                      work + twiddle_at_, ahead);
-    }
+}
+
+void LaneMethod::run_tile(const Tiling& tiling, Range range, bool stream) const {
+  const Index lines = range.end - range.first;
+  const Tile tile{tiling.work, program_.group_bytes(), ceil_div(lines, kernels_.lanes), lines};
+  const Rows from = rows_of(tiling, true, range);
+  Rows to = rows_of(tiling, false, range);
+  to.stream = stream;
+  if (from.rows == nullptr) transfer(tiling, true, tile, range, false);
+  if (to.rows != nullptr) {
+    tables_.drop_rows(tiling.work + output_rows_at_,
+                      address_of(tiling.work + spare_row_at_) - to.offset);
   }
-  if (output.rows == nullptr) {
-    for (const Segment& segment : output.segments) {
-      kernels_.scatter(tile, strip_of(segment, output.line, false));
-    }
-  } else {
-    tables_.finish_output(to, lines);
-  }
+  program_.run(tile, from, to, tiling.shape.across, tiling.ahead);
+  if (to.rows != nullptr) return tables_.finish_output(to, lines);
+  if (twiddle_) twiddle(tiling, tile, range.first);
+  if (!tiling.posts) return transfer(tiling, false, tile, range, stream);
+  std::byte* buffers = tiling.work + writer_at_;
+  kernels_.scatter(tile, strip_of(writer_->buffer(buffers, tiling.ahead), 0, false), tiling.ahead);
+  writer_->post(tiling.bundle, range.first, lines, tile.groups * legs_, buffers, tiling.ahead);
 }
 
 std::string LaneMethod::describe() const {

@@ -2,6 +2,9 @@
 
 #include <cstring>
 
+#include "base/arithmetic.hpp"
+#include "cpu/fft/shared_tables.hpp"
+
 namespace weft::detail::cpu {
 
 void copy_reals(std::byte* to, const std::byte* from, const CopyReals& copy, ElementType precision,
@@ -21,16 +24,36 @@ void copy_reals(std::byte* to, const std::byte* from, const CopyReals& copy, Ele
   });
 }
 
-LineFixup::LineFixup(const Fixup& fixup, const Recipe& recipe, const Kernels& kernels)
-    : kernels_(kernels), fixup_(fixup), core_(recipe.core), inverse_(recipe.inverse) {
+UntangleFactors::UntangleFactors(const Kernels& kernels, Index half, bool inverse)
+    : fine(kernels.precision), last_fine(kernels.precision) {
+  const RootTable roots(2 * half);
+  const Index pairs = half / 2;
+  const auto root = [&](Index k) { return inverse ? std::conj(roots[k]) : roots[k]; };
+  for (Index first = 1; first <= pairs && pairs > stretch; first += stretch) {
+    coarse.push_back(root(first) * std::complex(0.0, inverse ? 0.5 : -0.5));
+  }
+  const auto fill = [&](Reals& table, Index count) {
+    for (Index start = 0; start < count; start += kernels.lanes) {
+      const Index first = std::max<Index>(std::min(start, count - kernels.lanes), 0);
+      table.push_number(kernels, [&](int line) {
+        const Index i = std::min(first + line, count - 1);
+        return coarse.empty() ? untangle_factor(roots[i + 1], inverse) : root(i);
+      });
+    }
+  };
+  if (pairs >= stretch) fill(fine, stretch);
+  fill(last_fine, pairs % stretch);
+}
+
+LineFixup::LineFixup(const Fixup& fixup, const Reduction& reduction, const Kernels& kernels)
+    : kernels_(kernels), fixup_(fixup), core_(reduction.core), inverse_(reduction.inverse) {
   using Factor = std::complex<double>;
   if (const auto* rotate = std::get_if<Rotate>(&fixup)) {
     factors_.emplace(rotate->count, rotate->period, kernels.precision,
                      FactorSeries::evenly(rotate->angle.first, rotate->angle.step,
                                           [](Factor root) { return root; }));
   } else if (copies()) {
-    const auto shape = [inverse = inverse_](Factor root) { return untangle_factor(root, inverse); };
-    factors_.emplace(core_ / 2, 2 * core_, kernels.precision, FactorSeries::evenly(1, 1, shape));
+    untangle_ = shared_tables<UntangleFactors>(kernels, core_, inverse_);
   }
 }
 
@@ -44,8 +67,16 @@ void LineFixup::untangle(std::byte* to, const std::byte* from, int threads) cons
     y[inverse_ ? 1 : 2 * core_] = a - b;
     if (!inverse_) y[1] = y[2 * core_ + 1] = 0;
   });
-  factors_->for_each_stretch(threads, [&](Index first, Index count, const void* factors) {
-    kernels_.untangle_line(to, from, factors, core_, first + 1, count);
+  constexpr Index stretch = UntangleFactors::stretch;
+  const UntangleFactors& factors = *untangle_;
+  for_each_range(threads, core_ / 2, [&](Index start, Index total) {
+    for (Index first = start; first < start + total; first += stretch) {
+      const Index count = std::min(stretch, start + total - first);
+      kernels_.untangle_line(
+          to, from,
+          {core_, first + 1, count, (count == stretch ? factors.fine : factors.last_fine).data(),
+           factors.coarse.empty() ? nullptr : &factors.coarse[first / stretch]});
+    }
   });
 }
 
@@ -55,7 +86,7 @@ void LineFixup::apply(std::byte* to, const std::byte* from, int threads) const {
   } else if (const auto* rotate = std::get_if<Rotate>(&fixup_)) {
     factors_->for_each_stretch(threads, [&](Index first, Index count, const void* factors) {
       const Index at = (rotate->first + first) * 2 * kernels_.real_bytes;
-      kernels_.multiply(to + at, from + at, factors, count, rotate->conjugate);
+      kernels_.multiply(to + at, from + at, factors, count, {.conjugate_after = rotate->conjugate});
     });
   } else {
     untangle(to, from, threads);

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cpu/fft/factor_series.hpp"
-#include "cpu/fft/recipe.hpp"
+#include "cpu/fft/reduction.hpp"
 #include "cpu/kernels.hpp"
 
 namespace weft::detail::cpu {
@@ -12,10 +12,23 @@ namespace weft::detail::cpu {
 void copy_reals(std::byte* to, const std::byte* from, const CopyReals& copy, ElementType precision,
                 int threads);
 
+/// The factors of an `Untangle`, for stretches of pairs from pair 1 on.
+struct UntangleFactors {
+  static constexpr Index stretch = 256;
+
+  UntangleFactors(const Kernels& kernels, Index half, bool inverse);
+
+  /// As in `UntanglePairs`, for a whole stretch and for a shorter last one.
+  Reals fine;
+  Reals last_fine;
+  /// Empty if there is only one stretch.
+  std::vector<std::complex<double>> coarse;
+};
+
 /// A `Fixup`, applied along one work array in natural order.
 class LineFixup {
  public:
-  LineFixup(const Fixup& fixup, const Recipe& recipe, const Kernels& kernels);
+  LineFixup(const Fixup& fixup, const Reduction& reduction, const Kernels& kernels);
 
   /// Whether it reads and writes all that matters of the array, so that `to` may differ from
   /// `from`.
@@ -31,6 +44,7 @@ class LineFixup {
   Index core_;
   bool inverse_;
   std::optional<FactorSeries> factors_;
+  std::shared_ptr<const UntangleFactors> untangle_;
 };
 
 }  // namespace weft::detail::cpu

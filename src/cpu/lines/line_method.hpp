@@ -54,6 +54,12 @@ struct Bundle {
   bool in_place() const { return output.segments.front().data == input.segments.front().data; }
 };
 
+/// Within the next `legs`, prefetches `lines` lines from `first` on, or after the last line the
+/// next bundle's first. It takes the sides that are named, if they are far. Their lines must have
+/// no gaps, or lie side by side.
+void prefetch_lines(const Bundle& bundle, bool input, bool output, Index first, Index lines,
+                    Index legs, Lookahead& ahead);
+
 /// One way of doing one `Transform`. Threads share it.
 class LineMethod {
  public:
@@ -81,8 +87,14 @@ struct LineUse {
   bool gapless_output = false;
   Index input_segments = 1;
   Index output_segments = 1;
-  /// Whether the elements of an input line in main memory compete for the same cache sets.
-  bool crowded = false;
+  /// The bytes between the elements of a line, if all lines are one piece with the same. Else 0.
+  Index input_stride = 0;
+  Index output_stride = 0;
+  /// Whether a side has gaps and lies in main memory, and whether the elements of its lines then
+  /// compete for the same cache sets.
+  bool far_rows = false;
+  bool crowded_input = false;
+  bool crowded_output = false;
   /// Whether bundles may ask for streaming.
   bool streams = false;
   int variant = 0;

@@ -21,19 +21,24 @@ bool can_use_line(const std::vector<LineFixup>& fixups) {
 
 }  // namespace
 
-LineProgram::LineProgram(const Recipe& recipe, ElementType precision, int variant,
+LineProgram::LineProgram(const Reduction& reduction, ElementType precision, int variant,
                          CoreMaker make_core)
     : kernels_(kernels_for(precision)),
-      recipe_(recipe),
-      core_(make_core({recipe.core, recipe.inverse, recipe.scale, precision, variant})) {
-  for (const Fixup& fixup : recipe.before) before_.emplace_back(fixup, recipe, kernels_);
-  for (const Fixup& fixup : recipe.after) after_.emplace_back(fixup, recipe, kernels_);
-  loads_ = !can_use_line(before_) ||
-           !is_identity(recipe.loads, recipe.input, before_.empty() ? recipe.core : recipe.size);
-  stores_ = !can_use_line(after_) ||
-            !is_identity(recipe.stores, recipe.output, after_.empty() ? recipe.core : recipe.size);
+      reduction_(reduction),
+      core_(make_core({reduction.core, reduction.inverse, reduction.scale, precision, variant})) {
+  for (const Fixup& fixup : reduction.before) before_.emplace_back(fixup, reduction, kernels_);
+  for (const Fixup& fixup : reduction.after) after_.emplace_back(fixup, reduction, kernels_);
+  loads_ =
+      !can_use_line(before_) || !is_identity(reduction.loads, reduction.input,
+                                             before_.empty() ? reduction.core : reduction.size);
+  stores_ = !can_use_line(after_) || !is_identity(reduction.stores, reduction.output,
+                                                  after_.empty() ? reduction.core : reduction.size);
   const bool bare = !loads_ && before_.empty() && core_writes_output();
-  array_bytes_ = bare ? 0 : round_up(2 * recipe.size * kernels_.real_bytes, cache_line);
+  constexpr Index short_bytes = 8 << 10;
+  works_in_output_ =
+      !bare && !loads_ && !stores_ && 2 * reduction.core * kernels_.real_bytes > short_bytes;
+  array_bytes_ =
+      bare || works_in_output_ ? 0 : round_up(2 * reduction.size * kernels_.real_bytes, cache_line);
 }
 
 int LineProgram::sweeps() const {
@@ -55,7 +60,8 @@ void LineProgram::follow(const std::vector<Link>& links, bool loads, std::byte* 
     end = std::max({end, target.first + 1, target[link.count - 1] + 1});
   }
   const Index first_zero = (linked == end ? end : 0) * kernels_.real_bytes;
-  const Index bytes = (loads ? 2 * recipe_.size : recipe_.output.reals()) * kernels_.real_bytes;
+  const Index bytes =
+      (loads ? 2 * reduction_.size : reduction_.output.reals()) * kernels_.real_bytes;
   for_each_range(threads, bytes - first_zero,
                  [&](Index at, Index count) { std::memset(to + first_zero + at, 0, count); });
   for (const Link& link : links) {
@@ -64,27 +70,31 @@ void LineProgram::follow(const std::vector<Link>& links, bool loads, std::byte* 
   }
 }
 
-void LineProgram::run(LineArray from, LineArray to, Index lines, bool stream, std::byte* work,
-                      int threads, Lookahead& ahead) const {
-  const LineArray arrays{work, array_bytes_};
+void LineProgram::run(CoreLines lines, std::byte* work, int threads, Lookahead& ahead) const {
+  const LineArray to{lines.to, lines.to_stride};
+  const LineArray arrays = works_in_output_ ? to : LineArray{work, array_bytes_};
   if (loads_ || !before_.empty()) {
-    for (Index line = 0; line < lines; ++line) {
-      if (loads_) follow(recipe_.loads, true, arrays[line], from[line], threads);
+    for (Index line = 0; line < lines.count; ++line) {
+      const std::byte* from = lines.from + line * lines.from_stride;
+      if (loads_) follow(reduction_.loads, true, arrays[line], from, threads);
       for (const LineFixup& fixup : before_) {
-        fixup.apply(arrays[line], loads_ ? arrays[line] : from[line], threads);
+        fixup.apply(arrays[line], loads_ ? arrays[line] : from, threads);
       }
     }
-    from = arrays;
+    lines.from = arrays.data;
+    lines.from_stride = arrays.stride;
   }
   const bool direct = core_writes_output();
-  const LineArray results = direct ? to : arrays;
-  core_->run({from.data, results.data, lines, from.stride, results.stride, stream && direct},
-             arrays[lines], threads, ahead);
-  for (Index line = 0; line < lines && !direct; ++line) {
+  if (!direct) {
+    lines.to = arrays.data;
+    lines.to_stride = arrays.stride;
+  }
+  core_->run(lines, work + lines.count * array_bytes_, threads, ahead);
+  for (Index line = 0; line < lines.count && !direct; ++line) {
     for (const LineFixup& fixup : after_) {
       fixup.apply(stores_ ? arrays[line] : to[line], arrays[line], threads);
     }
-    if (stores_) follow(recipe_.stores, false, to[line], arrays[line], threads);
+    if (stores_) follow(reduction_.stores, false, to[line], arrays[line], threads);
   }
 }
 

@@ -13,33 +13,35 @@ struct LineArray {
   std::byte* operator[](Index line) const { return data + line * stride; }
 };
 
-/// A recipe, carried out along whole lines around any `CoreFft`.
+/// A reduction, carried out along whole lines around any `CoreFft`.
 class LineProgram {
  public:
-  LineProgram(const Recipe& recipe, ElementType precision, int variant, CoreMaker make_core);
+  LineProgram(const Reduction& reduction, ElementType precision, int variant, CoreMaker make_core);
 
   const CoreFft& core() const { return *core_; }
-  /// Whether the core itself writes the output, and so can stream it.
-  bool core_writes_output() const { return !stores_ && after_.empty(); }
+  /// As `CoreFft::streams`.
+  bool streams() const { return core_writes_output() && !works_in_output_ && core_->streams(); }
   int sweeps() const;
   Index work_bytes(Index lines, int threads) const;
 
-  /// A line of `to` may overlap only its own line of `from`.
-  void run(LineArray from, LineArray to, Index lines, bool stream, std::byte* work, int threads,
-           Lookahead& ahead) const;
+  /// As `CoreFft::run`, for lines of the reduction's input and output.
+  void run(CoreLines lines, std::byte* work, int threads, Lookahead& ahead) const;
 
  private:
+  bool core_writes_output() const { return !stores_ && after_.empty(); }
   void follow(const std::vector<Link>& links, bool loads, std::byte* to, const std::byte* from,
               int threads) const;
 
   const Kernels& kernels_;
-  Recipe recipe_;
+  Reduction reduction_;
   std::unique_ptr<CoreFft> core_;
   std::vector<LineFixup> before_;
   std::vector<LineFixup> after_;
   /// Whether links have to be followed, since a line cannot serve as the work array.
   bool loads_;
   bool stores_;
+  /// A long line of the output serves as the work array, which spares the caches.
+  bool works_in_output_;
   Index array_bytes_;
 };
 

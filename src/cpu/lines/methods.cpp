@@ -1,35 +1,50 @@
-#include "cpu/fft/radices.hpp"
+#include "cpu/fft/factoring.hpp"
 #include "cpu/lines/lane_method.hpp"
 
 namespace weft::detail::cpu {
 namespace {
 
-/// Whether a group of this length fits a cache. Bluestein's algorithm takes four times the room.
-bool fits_lanes(Index length) { return length <= (is_smooth(length) ? 1 << 14 : 1 << 12); }
+/// Both costs are those of `Factoring`.
+double lane_method_cost(const LineUse& use, Index core, Factoring& factoring, int lanes) {
+  constexpr double fixups = 10;
+  const bool complex = use.transform.kind == Kind::fft;
+  const int transposed = (use.gapless_input ? 1 : 0) + (use.gapless_output ? 1 : 0);
+  const double waste =
+      static_cast<double>(round_up(use.lines, lanes)) / static_cast<double>(use.lines);
+  return waste * (factoring.lane_cost(core) + transposed * factoring.transfer_cost() +
+                  (complex ? 0 : fixups));
+}
+
+double whole_line_cost(const LineUse& use, Index core, Factoring& factoring, int lanes) {
+  constexpr double untangle = 18;
+  constexpr double calls = 100;
+  const Transform& transform = use.transform;
+  const bool halved = transform.kind == Kind::rfft && transform.length % 2 == 0;
+  // These go through a line one element at a time.
+  const int scalar_passes = (use.gapless_input ? 0 : 1) + (use.gapless_output ? 0 : 1) +
+                            (transform.kind == Kind::fft || halved ? 0 : 2) +
+                            (transform.twiddle_axis >= 0 ? 4 : 0);
+  const double real =
+      transform.kind == Kind::fft ? 0 : untangle + calls * lanes / static_cast<double>(core);
+  return factoring.line(core).cost + real + 5.0 * lanes * scalar_passes;
+}
 
 }  // namespace
 
 std::unique_ptr<CoreFft> make_own_fft(const CoreSpec& spec) {
-  const Kernels& kernels = kernels_for(spec.precision);
-  if (can_deal(spec.length, kernels)) return make_dealt_fft(spec);
-  const Index rows = balanced_factor(spec.length);
-  if (is_smooth(spec.length) || (rows >= kernels.lanes && fits_lanes(spec.length / rows))) {
-    return make_four_step_fft(spec, rows);
-  }
-  return make_chirp_fft(spec);
+  using Method = LineFactoring::Method;
+  const LineFactoring choice = Factoring(kernels_for(spec.precision)).line(spec.length);
+  if (choice.method == Method::in_line) return make_in_line_fft(spec);
+  if (choice.method == Method::four_step) return make_four_step_fft(spec, choice.size);
+  return make_chirp_fft(spec, choice.size);
 }
 
 std::unique_ptr<LineMethod> make_own_method(const LineUse& use) {
   const Kernels& kernels = kernels_for(use.precision);
-  const Transform& transform = use.transform;
-  const Index core = make_recipe(transform).core;
-  const bool dealt = can_deal(core, kernels);
-  const bool lanes_idle = 2 * use.lines <= kernels.lanes && (dealt || core >= 256);
-  // Dealing saves a transposition and cache, but a real transform then untangles more slowly.
-  const bool real = transform.kind == Kind::rfft && transform.length % 2 == 0;
-  const bool worth_dealing = transform.kind == Kind::fft ? core >= 64 : real && core >= 512;
-  if (!fits_lanes(core) || lanes_idle ||
-      (dealt && worth_dealing && use.contiguous() && transform.twiddle_axis < 0)) {
+  const Index core = make_reduction(use.transform).core;
+  Factoring factoring(kernels);
+  if (whole_line_cost(use, core, factoring, kernels.lanes) <
+      lane_method_cost(use, core, factoring, kernels.lanes)) {
     return make_whole_line_method(use, make_own_fft);
   }
   return std::make_unique<LaneMethod>(use);

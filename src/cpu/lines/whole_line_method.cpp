@@ -1,8 +1,7 @@
 #include "cpu/lines/line_method.hpp"
 #include "cpu/lines/line_program.hpp"
-#include "cpu/memory/carver.hpp"
-#include "cpu/memory/fetcher.hpp"
-#include "cpu/memory/line_outlet.hpp"
+#include "cpu/memory/scratch_layout.hpp"
+#include "cpu/memory/stream_writer.hpp"
 #include "cpu/memory/strided_copy.hpp"
 #include "cpu/stage/shapes.hpp"
 
@@ -27,11 +26,11 @@ struct Staging {
 };
 
 /// The lines that go through each step together.
-Index choose_batch(const LineUse& use, const Recipe& recipe, Index real_bytes) {
+Index choose_batch(const LineUse& use, const Reduction& reduction, Index real_bytes) {
   const Shapes shapes = shapes_of(use.variant);
-  const Index line_bytes = 2 * recipe.size * real_bytes;
+  const Index line_bytes = 2 * reduction.size * real_bytes;
   // Lines with gaps are taken several at a time, to use the whole of each cache line.
-  const Index across = std::min(shapes.wide_row_bytes / (recipe.input.components * real_bytes),
+  const Index across = std::min(shapes.wide_row_bytes / (reduction.input.components * real_bytes),
                                 shapes.cached_bytes / line_bytes);
   const Index batch = std::max(shapes.line_batch_bytes / line_bytes, use.contiguous() ? 1 : across);
   return std::clamp<Index>(batch, 1, use.lines);
@@ -39,37 +38,38 @@ Index choose_batch(const LineUse& use, const Recipe& recipe, Index real_bytes) {
 
 class WholeLineMethod final : public LineMethod {
  public:
-  WholeLineMethod(const LineUse& use, const Recipe& recipe, CoreMaker make_core)
+  WholeLineMethod(const LineUse& use, const Reduction& reduction, CoreMaker make_core)
       : kernels_(kernels_for(use.precision)),
-        program_(recipe, use.precision, use.variant, make_core),
-        long_(2 * recipe.size * kernels_.real_bytes > shapes_of(use.variant).cached_bytes),
-        batch_(choose_batch(use, recipe, kernels_.real_bytes)),
-        fetcher_(recipe, batch_, kernels_),
-        input_(recipe.input, kernels_.real_bytes),
-        output_(recipe.output, kernels_.real_bytes),
-        results_(recipe.output.count),
-        inverse_(recipe.inverse) {
+        program_(reduction, use.precision, use.variant, make_core),
+        long_(2 * reduction.size * kernels_.real_bytes > shapes_of(use.variant).cached_bytes),
+        batch_(choose_batch(use, reduction, kernels_.real_bytes)),
+        input_(reduction.input, kernels_.real_bytes),
+        output_(reduction.output, kernels_.real_bytes),
+        results_(reduction.output.count),
+        inverse_(reduction.inverse) {
     if (use.transform.twiddle_axis >= 0) twiddle_.emplace(use.transform.twiddle_length);
     const bool stages = !long_ || !use.contiguous() || use.input_segments + use.output_segments > 2;
-    Carver carver;
-    input_.offset = carver.take(stages ? batch_ * input_.line_bytes : 0);
-    output_.offset = carver.take(stages ? batch_ * output_.line_bytes : 0);
-    ahead_at_ = carver.take(long_ ? 0 : fetcher_.work_bytes());
-    legs_ = long_ ? 0 : program_.core().legs();
-    if (use.streams && use.gapless_output && !long_) {
-      outlet_.emplace(results_, output_.element_bytes, batch_, use.output_segments);
-      outlet_at_ = carver.take(outlet_->work_bytes());
+    ScratchLayout layout;
+    input_.offset = layout.take(stages ? batch_ * input_.line_bytes : 0);
+    output_.offset = layout.take(stages ? batch_ * output_.line_bytes : 0);
+    const Shapes shapes = shapes_of(use.variant);
+    const Index line_bytes = 2 * reduction.core * kernels_.real_bytes;
+    legs_ = line_bytes <= shapes.prefetch_bytes ? program_.core().legs() : 0;
+    if (use.streams && use.gapless_output && line_bytes <= shapes.prefetch_bytes) {
+      writer_.emplace(results_, output_.element_bytes, batch_, use.output_segments);
+      writer_at_ = layout.take(writer_->work_bytes());
     }
-    program_at_ = carver.total();
+    program_at_ = layout.total();
   }
 
   void run(const Bundle& bundle, std::byte* work, int threads, Lookahead& ahead) const override {
-    const bool posts = bundle.stream && outlet_;
+    const bool streams = bundle.stream && streams_directly(bundle.output);
+    const bool posts = bundle.stream && !streams && writer_;
     const bool gather = input_.needed(bundle.input);
     const bool scatter = !posts && output_.needed(bundle.output);
-    const Index batch = std::min(batch_, bundle.lines);
-    const Fetcher::Course course =
-        fetcher_.start(bundle, batch, batch * legs_, posts, work + ahead_at_);
+    const bool reads_ahead = legs_ > 0 && bundle.input.gapless(input_.element_bytes);
+    const bool writes_ahead =
+        legs_ > 0 && !streams && !posts && bundle.output.gapless(output_.element_bytes);
     for (Index first = 0; first < bundle.lines; first += batch_) {
       const Index lines = std::min(batch_, bundle.lines - first);
       const auto lines_of = [&](const Staging& staging, const BundleSide& side, bool staged) {
@@ -80,17 +80,18 @@ class WholeLineMethod final : public LineMethod {
       const LineArray from = lines_of(input_, bundle.input, gather);
       LineArray to = lines_of(output_, bundle.output, scatter);
       if (posts) {
-        const Segment buffer = outlet_->buffer(work + outlet_at_, ahead);
+        const Segment buffer = writer_->buffer(work + writer_at_, ahead);
         to = {buffer.data, buffer.line_stride};
       }
-      Fetcher::aim(ahead, course, bundle, first + lines);
+      prefetch_lines(bundle, reads_ahead, writes_ahead, first + lines, lines, lines * legs_, ahead);
       if (gather) transfer(bundle, true, from, first, lines, threads);
-      program_.run(from, to, lines, bundle.stream && !posts && !scatter, work + program_at_,
-                   threads, ahead);
+      program_.run({from.data, to.data, lines, from.stride, to.stride,
+                    legs_ == 0 && bundle.input.far, streams},
+                   work + program_at_, threads, ahead);
       for (Index line = 0; twiddle_ && line < lines; ++line) {
         twiddle(to[line], bundle.twiddle_first + (first + line) * bundle.twiddle_step, threads);
       }
-      if (posts) outlet_->post(bundle, first, lines, lines * legs_, work + outlet_at_, ahead);
+      if (posts) writer_->post(bundle, first, lines, lines * legs_, work + writer_at_, ahead);
       if (scatter) transfer(bundle, false, to, first, lines, threads);
     }
   }
@@ -103,6 +104,12 @@ class WholeLineMethod final : public LineMethod {
   std::string describe() const override { return program_.core().describe(); }
 
  private:
+  bool streams_directly(const BundleSide& output) const {
+    const Segment& segment = output.segments.front();
+    return program_.streams() && !twiddle_ && !output_.needed(output) &&
+           (address_of(segment.data) | segment.line_stride) % cache_line == 0;
+  }
+
   void transfer(const Bundle& bundle, bool gather, LineArray staged, Index first_line, Index lines,
                 int threads) const {
     const Staging& staging = gather ? input_ : output_;
@@ -158,7 +165,6 @@ class WholeLineMethod final : public LineMethod {
   /// A line fits no cache.
   bool long_;
   Index batch_;
-  Fetcher fetcher_;
   Staging input_;
   Staging output_;
   Index results_;
@@ -166,16 +172,15 @@ class WholeLineMethod final : public LineMethod {
   std::optional<RootTable> twiddle_;
   /// Those of a line that can hide the fetching of the next.
   Index legs_;
-  std::optional<LineOutlet> outlet_;
-  Index outlet_at_ = 0;
-  Index ahead_at_;
+  std::optional<StreamWriter> writer_;
+  Index writer_at_ = 0;
   Index program_at_;
 };
 
 }  // namespace
 
 std::unique_ptr<LineMethod> make_whole_line_method(const LineUse& use, CoreMaker make_core) {
-  return std::make_unique<WholeLineMethod>(use, make_recipe(use.transform), make_core);
+  return std::make_unique<WholeLineMethod>(use, make_reduction(use.transform), make_core);
 }
 
 }  // namespace weft::detail::cpu

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <vector>
 
-#include "weft/element.hpp"
+#include "cpu/kernels.hpp"
 
 namespace weft::detail::cpu {
 
@@ -18,30 +18,41 @@ decltype(auto) with_real(ElementType precision, Function&& function) {
 /// Constants for a kernel, in a precision that is chosen at run time.
 class Reals {
  public:
-  explicit Reals(ElementType precision) : precision_(precision) {}
+  explicit Reals(ElementType precision) : real_bytes_(precision == ElementType::float32 ? 4 : 8) {}
 
-  void push_back(long double value) {
-    with_real(precision_, [&]<class T>(T) {
-      if (bytes_ % sizeof(CacheLine) == 0) lines_.emplace_back();
-      const auto rounded = static_cast<T>(value);
-      std::memcpy(&lines_.back().bytes[bytes_ % sizeof(CacheLine)], &rounded, sizeof(T));
-      bytes_ += sizeof(T);
-    });
+  void reserve(Index count) { lines_.reserve(count * real_bytes_ / cache_line + 1); }
+
+  void push_back(double value) {
+    const Index within = bytes_ % cache_line;
+    if (within == 0) lines_.emplace_back();
+    std::byte* place = &lines_.back().bytes[within];
+    const auto narrow = static_cast<float>(value);
+    real_bytes_ == 4 ? std::memcpy(place, &narrow, 4) : std::memcpy(place, &value, 8);
+    bytes_ += real_bytes_;
   }
-  void push_back(std::complex<long double> value) {
+  void push_back(std::complex<double> value) {
     push_back(value.real());
     push_back(value.imag());
   }
+  /// Adds a complex number as a group has it, with `value_of(line)` in the lane of each line.
+  template <class Function>
+  void push_number(const Kernels& kernels, const Function& value_of) {
+    std::array<std::complex<double>, max_lanes> values;
+    for (int lane = 0; lane < kernels.lanes; ++lane) values[lane] = value_of(kernels.line_in(lane));
+    for (int lane = 0; lane < kernels.lanes; ++lane) push_back(values[lane].real());
+    for (int lane = 0; lane < kernels.lanes; ++lane) push_back(values[lane].imag());
+  }
 
-  const void* data() const { return lines_.data(); }
+  /// Null if there are none.
+  const std::byte* data() const { return lines_.empty() ? nullptr : lines_.front().bytes; }
 
  private:
-  struct alignas(64) CacheLine {
-    std::byte bytes[64];
+  struct alignas(cache_line) CacheLine {
+    std::byte bytes[cache_line];
   };
 
-  ElementType precision_;
-  std::size_t bytes_ = 0;
+  Index real_bytes_;
+  Index bytes_ = 0;
   std::vector<CacheLine> lines_;
 };
 

@@ -144,8 +144,7 @@ struct Arithmetic {
       if (complex_value<T> && complex_value<Factor> && stride == 1 && run.input_stride == 1 &&
           run.output_stride == 1) {
         return kernels.multiply(static_cast<std::byte*>(run.output),
-                                static_cast<const std::byte*>(run.input), factors, run.count,
-                                false);
+                                static_cast<const std::byte*>(run.input), factors, run.count, {});
       }
       each_element<T, Result>(
           run, [=](const T& in, Result& out, Index i) { out = product(in, factors[i * stride]); });

@@ -63,7 +63,7 @@ HWY_INLINE Complex<T> plus_i(Complex<T> a, Complex<T> b, T factor) {
 /// x times exp(-2πi k / N), but for `turn_factor`.
 template <int N, class T>
 HWY_INLINE Complex<T> turn(Complex<T> x, int k) {
-  if (k == 0) return x;
+  if (k == 0 || 2 * k == N) return x;
   if (4 * k == N) return {x.im, hn::Neg(x.re)};
   const T tangent = circle<T, N>.sine[k] / circle<T, N>.cosine[k];
   return plus_i(x, x, -tangent);
@@ -131,43 +131,65 @@ struct TurnFactors {
   HWY_INLINE T operator()(int j) const { return turn_factor<N, T>(step * j); }
 };
 
-/// The length of the first of the two rounds of small transforms in a DFT of length n.
-constexpr int first_round(int n) {
-  for (const int factor : {4, 5, 3}) {
-    if (n % factor == 0) return factor;
+/// The length of the second of the two rounds of transforms in a DFT of length n, which
+/// `small_dft` must take. It is 1 if that takes n itself.
+constexpr int second_round(int n) {
+  for (const int factor : {4, 3, 5, 2}) {
+    if (n % factor == 0 && n != 4 && n > factor && std::gcd(factor, n / factor) == 1) return factor;
   }
-  return n;
+  for (const int factor : {4, 3, 5}) {
+    if (n % factor == 0 && n > factor) return factor;
+  }
+  return 1;
 }
+
+/// Terms `first`, `first + step` and so on of a source, modulo N.
+template <int N, class Source>
+struct Decimated {
+  const Source& source;
+  int first;
+  int step;
+
+  HWY_INLINE auto get(int j) const { return source.get((first + j * step) % N); }
+};
+
+template <class T>
+struct Registers {
+  Complex<T>* values;
+
+  HWY_INLINE void put(int k, Complex<T> value) const { values[k] = value; }
+};
 
 /// The forward DFT from `source.get(j)` to `sink.put(k, value)`. It reads as late and writes as
 /// early as it can, to spare registers, but reads everything before it writes.
 template <int N, class T, class Source, class Sink>
 HWY_INLINE void dft(const Source& source, const Sink& sink) {
-  constexpr int rows = first_round(N);
-  constexpr int columns = N / rows;
+  constexpr int columns = second_round(N);
+  constexpr int rows = N / columns;
   // Coprime rounds need no factors between them, by Good's mapping.
   constexpr bool coprime = std::gcd(rows, columns) == 1;
-  Complex<T> middle[rows][columns];
+  Complex<T> middle[columns][rows];
+  if constexpr (columns == 1) {
 #pragma GCC unroll 16
-  for (int column = 0; column < columns; ++column) {
-    Complex<T> x[rows];
-#pragma GCC unroll 16
-    for (int j = 0; j < rows; ++j) {
-      x[j] = source.get((j * columns + column * (coprime ? rows : 1)) % N);
-    }
-    small_dft<rows>(x, TurnFactors<N, T>{0});
-#pragma GCC unroll 16
-    for (int row = 0; row < rows; ++row) {
-      middle[row][column] = coprime ? x[row] : turn<N>(x[row], row * column);
+    for (int j = 0; j < N; ++j) middle[0][j] = source.get(j);
+    small_dft<N>(middle[0], TurnFactors<N, T>{0});
+  } else {
+#pragma GCC unroll 8
+    for (int column = 0; column < columns; ++column) {
+      dft<rows, T>(Decimated<N, Source>{source, column * (coprime ? rows : 1), columns},
+                   Registers<T>{middle[column]});
     }
   }
 #pragma GCC unroll 16
   for (int row = 0; row < rows; ++row) {
-    small_dft<columns>(middle[row], TurnFactors<N, T>{coprime ? 0 : row});
-#pragma GCC unroll 16
-    for (int k = row; k < N; k += rows) {
-      sink.put(k, middle[row][coprime ? k % columns : k / rows]);
+    Complex<T> x[columns];
+#pragma GCC unroll 8
+    for (int column = 0; column < columns; ++column) {
+      x[column] = turn<N>(middle[column][row], coprime ? 0 : row * column);
     }
+    small_dft<columns>(x, TurnFactors<N, T>{coprime ? 0 : row});
+#pragma GCC unroll 8
+    for (int k = row; k < N; k += rows) sink.put(k, x[coprime ? k % columns : k / rows]);
   }
 }
 

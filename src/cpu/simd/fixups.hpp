@@ -6,7 +6,8 @@
 #define WEFT_CPU_SIMD_FIXUPS
 #endif
 
-#include "cpu/simd/traffic.hpp"
+#include "cpu/kernels.hpp"
+#include "cpu/simd/vectors.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
@@ -35,6 +36,18 @@ struct MixCells {
     store_cells<T>({hn::MulAdd(x.re, splat(matrix[0]), hn::Mul(x.im, splat(matrix[1]))),
                     hn::MulAdd(x.re, splat(matrix[2]), hn::Mul(x.im, splat(matrix[3])))},
                    to);
+  }
+};
+
+template <class T>
+struct AddCells {
+  static constexpr int constants = 1;
+  static HWY_INLINE void apply(std::byte* first, std::byte* second, const T* factor) {
+    const Complex<T> a = load_cells<T>(first);
+    const Complex<T> b = load_cells<T>(second);
+    const Vector<T> c = splat(*factor);
+    store_cells<T>({hn::MulAdd(a.re, c, b.re), hn::MulAdd(a.im, c, b.im)}, first);
+    store_cells<T>({hn::Add(a.re, b.re), hn::Add(a.im, b.im)}, second);
   }
 };
 
@@ -70,6 +83,22 @@ void for_pairs(const Tile& tile, const CellPair* pairs, Index count, const void*
 }
 
 template <class T>
+void rotate_cells(const Tile& tile, const CellPair* pairs, Index count, const void* constants) {
+  const T* factors = static_cast<const T*>(constants);
+  for (Index group = 0; group < tile.groups; ++group) {
+    std::byte* data = tile.data + group * tile.group_bytes;
+    Complex<T> value = load_cells<T>(data + pairs[0].first);
+#pragma GCC unroll 2
+    for (Index i = 0; i < count; ++i) {
+      const Complex<T> product =
+          multiply<T>(value, {splat(factors[2 * i]), splat(factors[2 * i + 1])});
+      if (i + 1 < count) value = load_cells<T>(data + pairs[i + 1].first);
+      store_cells(product, data + pairs[i].second);
+    }
+  }
+}
+
+template <class T>
 void twiddle(std::byte* group, const Cell* cells, Index count, const std::byte* coarse,
              const std::byte* fine, Index fine_count) {
   constexpr Index number_bytes = 2 * vector_bytes<T>;
@@ -80,21 +109,6 @@ void twiddle(std::byte* group, const Cell* cells, Index count, const std::byte* 
       const Complex<T> factor = multiply(outer, load_cells<T>(fine + j * number_bytes));
       store_cells(multiply(load_cells<T>(at), factor), at);
     }
-  }
-}
-
-template <class T>
-void twiddle_to_rows(const std::byte* group, std::span<const TwiddledResult> results,
-                     const std::byte* factors, const Address* rows, Index offset,
-                     Lookahead& ahead) {
-  constexpr int step = 8;
-  Pace<step> pace(ahead);
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    if (i % step == 0) pace.step();
-    const auto [value, coarse, fine] = results[i];
-    const Complex<T> factor =
-        multiply(load_cells<T>(factors + coarse), load_cells<T>(factors + fine));
-    store_elements(multiply(load_cells<T>(group + value), factor), pointer_to(rows[i] + offset));
   }
 }
 

@@ -8,94 +8,131 @@
 
 #include "cpu/simd/dft.hpp"
 #include "cpu/simd/fixups.hpp"
-#include "cpu/simd/traffic.hpp"
+#include "cpu/simd/streaming.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
 
-/// A square of complex numbers whose rows are lanes.
-template <class T>
-struct LaneSquare {
-  Vector<T> re[lanes<T>];
-  Vector<T> im[lanes<T>];
-
-  HWY_INLINE Complex<T> get(int line) const {
-    constexpr int run = 8 / sizeof(T);
-    constexpr int half = lanes<T> / 2;
-    const int lane = line % half / run * 2 * run + line / half * run + line % run;
-    return {re[lane], im[lane]};
+/// One of the `Squares` of a group, twiddled and transposed.
+template <class T, bool Factored>
+class Square {
+ public:
+  HWY_INLINE Square(const std::byte* group, const Squares& squares, Index number, Index first) {
+    constexpr Index number_bytes = 2 * vector_bytes<T>;
+    const Cell* cells = squares.cells + first;
+    const std::byte* fine = squares.fine + (Factored ? 0 : first * number_bytes);
+    const Complex<T> coarse =
+        load_cells<T>(Factored ? squares.coarse + number * number_bytes : fine);
+#pragma GCC unroll 16
+    for (int lane = 0; lane < lanes<T>; ++lane) {
+      const int k = line_in<T>(lane);
+      Complex<T> factor = load_cells<T>(fine + k * number_bytes);
+      if constexpr (Factored) factor = multiply(factor, coarse);
+      const Complex<T> value = multiply(load_cells<T>(group + cells[k]), factor);
+      re_[lane] = value.re;
+      im_[lane] = value.im;
+    }
+    transpose<T>(re_);
+    transpose<T>(im_);
   }
+
+  HWY_INLINE Complex<T> get(int column) const {
+    return {re_[lane_of<T>(column)], im_[lane_of<T>(column)]};
+  }
+
+ private:
+  Vector<T> re_[lanes<T>];
+  Vector<T> im_[lanes<T>];
 };
 
 /// Result k goes to `wrapped + k * stride`, except the first.
-template <class T>
+template <class T, bool Stream>
 struct LineSink {
   std::byte* first;
   std::byte* wrapped;
   Index stride;
 
   HWY_INLINE void put(int k, Complex<T> value) const {
-    store_elements(value, k == 0 ? first : wrapped + k * stride);
+    store_elements<Stream>(value, k == 0 ? first : wrapped + k * stride);
   }
 };
 
-template <class T>
-void join_lanes(const Tile& given_tile, const LaneJoin& given, std::byte* line, Index line_stride,
-                Lookahead& ahead) {
-  Pace<lanes<T>> pace(ahead);
-  const Tile tile = given_tile;
-  const LaneJoin join = given;
+template <class T, bool Factored, bool Stream>
+void finish_lines_as(const Tile tile, const Squares squares, bool inverse, std::byte* line,
+                     Index line_stride, Lookahead& ahead) {
   constexpr Index element_bytes = 2 * sizeof(T);
   // An inverse is the forward transform with its results in reverse.
-  const Index stride = (join.inverse ? -join.count : join.count) * element_bytes;
-  const Index wrap = join.inverse ? -lanes<T> * stride : 0;
+  const Index stride = (inverse ? -squares.count : squares.count) * element_bytes;
+  const Index wrap = inverse ? -lanes<T> * stride : 0;
   for (Index group = 0; group < tile.groups; ++group, line += line_stride) {
     const std::byte* data = tile.data + group * tile.group_bytes;
-    for (Index start = 0; start < join.count; start += lanes<T>) {
-      const Index first = std::min(start, join.count - lanes<T>);
-      const auto* twiddles =
-          static_cast<const std::byte*>(join.twiddles) + first * 2 * vector_bytes<T>;
-      pace.step();
-      LaneSquare<T> square;
-#pragma GCC unroll 16
-      for (int lane = 0; lane < lanes<T>; ++lane) {
-        const int k = line_in<T>(lane);
-        const Complex<T> value = multiply(load_cells<T>(data + join.cells[first + k]),
-                                          load_cells<T>(twiddles + k * 2 * vector_bytes<T>));
-        square.re[lane] = value.re;
-        square.im[lane] = value.im;
-      }
-      transpose<T>(square.re);
-      transpose<T>(square.im);
+    for (Index number = 0; number * lanes<T> < squares.count; ++number) {
+      const Index first = std::min(number * lanes<T>, squares.count - lanes<T>);
+      pace(ahead, lanes<T>);
       std::byte* to = line + first * element_bytes;
-      dft<lanes<T>, T>(square, LineSink<T>{to, to + wrap, stride});
+      dft<lanes<T>, T>(Square<T, Factored>(data, squares, number, first),
+                       LineSink<T, Stream>{to, to + wrap, stride});
     }
   }
 }
 
-/// Up to a vector of complex elements.
 template <class T>
-HWY_INLINE Complex<T> load_some(const std::byte* from, Index count) {
-  if (count == lanes<T>) return load_elements<T>(from);
-  std::byte part[2 * vector_bytes<T>] = {};
-  std::copy_n(from, count * 2 * sizeof(T), part);
-  return load_elements<T>(part);
+void finish_lines(const Tile& tile, const Squares& squares, bool inverse, std::byte* lines,
+                  Index line_stride, bool stream, Lookahead& ahead) {
+  constexpr bool can = streams_rows<T>;
+  const auto factored = stream ? finish_lines_as<T, true, can> : finish_lines_as<T, true, false>;
+  const auto whole = stream ? finish_lines_as<T, false, can> : finish_lines_as<T, false, false>;
+  (squares.coarse != nullptr ? factored : whole)(tile, squares, inverse, lines, line_stride, ahead);
+}
+
+template <class T, bool Factored, bool Stream>
+void transpose_group_as(const std::byte* group, const Squares squares, const Tile to,
+                        const Cell* cells, Lookahead& ahead) {
+  for (Index number = 0; number < to.groups; ++number) {
+    pace(ahead, lanes<T>);
+    const Square<T, Factored> square(group, squares, number, first_line<T>(to, number));
+    std::byte* data = to.data + number * to.group_bytes;
+#pragma GCC unroll 16
+    for (int column = 0; column < lanes<T>; ++column) {
+      Stream ? store_elements<true>(square.get(column), data + cells[column])
+             : store_cells(square.get(column), data + cells[column]);
+    }
+  }
+}
+
+template <class T>
+void transpose_group(const std::byte* group, const Squares& squares, const Tile& to,
+                     const Cell* cells, bool stream, Lookahead& ahead) {
+  const auto factored =
+      stream ? transpose_group_as<T, true, true> : transpose_group_as<T, true, false>;
+  const auto whole =
+      stream ? transpose_group_as<T, false, true> : transpose_group_as<T, false, false>;
+  (squares.coarse != nullptr ? factored : whole)(group, squares, to, cells, ahead);
 }
 
 template <class T>
 void multiply_line(std::byte* to, const std::byte* from, const void* factors, Index count,
-                   bool conjugate) {
-  const Vector<T> sign = splat(static_cast<T>(conjugate ? -1 : 1));
-  for (Index first = 0; first < count; first += lanes<T>) {
-    const Index at = first * 2 * Index{sizeof(T)};
-    const Index some = std::min<Index>(lanes<T>, count - first);
-    Complex<T> value = multiply(load_some<T>(from + at, some),
-                                load_some<T>(static_cast<const std::byte*>(factors) + at, some));
-    value.im = hn::Mul(value.im, sign);
-    std::byte part[2 * vector_bytes<T>];
-    store_elements(value, some == lanes<T> ? to + at : part);
-    if (some < lanes<T>) std::copy_n(part, some * 2 * sizeof(T), to + at);
-  }
+                   Product product) {
+  constexpr Index step = 2 * vector_bytes<T>;
+  const auto scale = static_cast<T>(product.scale);
+  const Vector<T> re_before = splat(scale);
+  const Vector<T> im_before = splat(product.conjugate_before ? -scale : scale);
+  const Vector<T> im_after = splat(static_cast<T>(product.conjugate_after ? -1 : 1));
+  const auto apply = [&](std::byte* result, const std::byte* a, const std::byte* b) HWY_ATTR {
+    Complex<T> x = load_elements<T>(a);
+    x = multiply<T>({hn::Mul(x.re, re_before), hn::Mul(x.im, im_before)}, load_elements<T>(b));
+    store_elements(Complex<T>(x.re, hn::Mul(x.im, im_after)), result);
+  };
+  const auto* others = static_cast<const std::byte*>(factors);
+  const Index bytes = count * 2 * Index{sizeof(T)};
+  Index at = 0;
+  for (; at + step <= bytes; at += step) apply(to + at, from + at, others + at);
+  if (at == bytes) return;
+  std::byte rest[2][step] = {};
+  std::copy(from + at, from + bytes, rest[0]);
+  std::copy(others + at, others + bytes, rest[1]);
+  apply(rest[0], rest[0], rest[1]);
+  std::copy_n(rest[0], bytes - at, to + at);
 }
 
 template <class T>
@@ -103,38 +140,68 @@ HWY_INLINE Complex<T> reversed(Complex<T> x) {
   return {hn::Reverse(Tag<T>(), x.re), hn::Reverse(Tag<T>(), x.im)};
 }
 
-template <class T>
-void untangle_line(std::byte* to, const std::byte* from, const void* factors, Index half,
-                   Index first, Index count) {
+/// A vector of pairs of an `Untangle`: those from `low` up and from `high` down.
+template <class T, bool Factored>
+class UntangledPairs {
+ public:
+  HWY_INLINE UntangledPairs(const std::byte* low, const std::byte* high, const std::byte* fine,
+                            Complex<T> coarse)
+      : low_(load_elements<T>(low)), high_(reversed(load_elements<T>(high - back))) {
+    Complex<T> d = load_cells<T>(fine);
+    if constexpr (Factored) {
+      d = multiply(d, coarse);
+      d.re = hn::Add(d.re, splat(T{0.5}));
+    }
+    untangle(low_, high_, d);
+  }
+
+  HWY_INLINE void store(std::byte* low, std::byte* high) const {
+    store_elements(low_, low);
+    store_elements(reversed(high_), high - back);
+  }
+
+  static constexpr Index back = (lanes<T> - 1) * 2 * sizeof(T);
+
+ private:
+  Complex<T> low_;
+  Complex<T> high_;
+};
+
+template <class T, bool Factored>
+void untangle_line_as(std::byte* to, const std::byte* from, const UntanglePairs pairs) {
+  using Pairs = UntangledPairs<T, Factored>;
   constexpr Index element_bytes = 2 * sizeof(T);
-  // Out of place, a remainder can go over some pairs again.
-  const bool overlap = to != from && count >= lanes<T>;
-  Index done = 0;
-  for (; done + (overlap ? 1 : lanes<T>) <= count; done += lanes<T>) {
-    const Index i = std::min(done, count - lanes<T>);
-    const Index low = (first + i) * element_bytes;
-    const Index high = (half - first - i - (lanes<T> - 1)) * element_bytes;
-    Complex<T> a = load_elements<T>(from + low);
-    Complex<T> b = reversed(load_elements<T>(from + high));
-    untangle(a, b, load_elements<T>(static_cast<const std::byte*>(factors) + i * element_bytes));
-    store_elements(a, to + low);
-    store_elements(reversed(b), to + high);
+  constexpr Index step = 2 * vector_bytes<T>;
+  const std::complex<T> wide(Factored ? *pairs.coarse : 1);
+  const Complex<T> coarse{splat(wide.real()), splat(wide.imag())};
+  const Index low = pairs.first * element_bytes;
+  const Index high = pairs.half * element_bytes - low;
+  const Index bytes = pairs.count * element_bytes;
+  if (bytes < step) {
+    std::byte ends[2][step] = {};
+    const Index top = high + element_bytes - bytes;
+    std::copy_n(from + low, bytes, ends[0]);
+    std::copy_n(from + top, bytes, ends[1] + step - bytes);
+    Pairs(ends[0], ends[1] + Pairs::back, pairs.fine, coarse).store(ends[0], ends[1] + Pairs::back);
+    std::copy_n(ends[0], bytes, to + low);
+    std::copy_n(ends[1] + step - bytes, bytes, to + top);
+    return;
   }
-  for (; done < count; ++done) {
-    const T* d = static_cast<const T*>(factors) + 2 * done;
-    const Index low = 2 * (first + done);
-    const Index high = 2 * half - low;
-    const T* x = reinterpret_cast<const T*>(from);
-    const T a[2] = {x[low], x[low + 1]};
-    const T b[2] = {x[high], x[high + 1]};
-    const T t[2] = {d[0] * (a[0] - b[0]) - d[1] * (a[1] + b[1]),
-                    d[0] * (a[1] + b[1]) + d[1] * (a[0] - b[0])};
-    T* y = reinterpret_cast<T*>(to);
-    y[low] = b[0] + t[0];
-    y[low + 1] = t[1] - b[1];
-    y[high] = a[0] - t[0];
-    y[high + 1] = t[1] - a[1];
+  // The last vector overlaps the one before, so in place it has to be read first.
+  const Index last = bytes - step;
+  const Pairs rest(from + low + last, from + high - last, pairs.fine + (bytes - 1) / step * step,
+                   coarse);
+  for (Index at = 0; at < last; at += step) {
+    Pairs(from + low + at, from + high - at, pairs.fine + at, coarse)
+        .store(to + low + at, to + high - at);
   }
+  rest.store(to + low + last, to + high - last);
+}
+
+template <class T>
+void untangle_line(std::byte* to, const std::byte* from, const UntanglePairs& pairs) {
+  (pairs.coarse != nullptr ? untangle_line_as<T, true> : untangle_line_as<T, false>)(to, from,
+                                                                                     pairs);
 }
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE

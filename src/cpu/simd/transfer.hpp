@@ -6,15 +6,10 @@
 #define WEFT_CPU_SIMD_TRANSFER
 #endif
 
-#include "cpu/simd/vectors.hpp"
+#include "cpu/simd/streaming.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
-
-template <class T>
-HWY_INLINE int line_of(const Strip& strip, int lane) {
-  return strip.paired ? line_in<T>(lane) : lane;
-}
 
 /// Moves real values into the order of `line_of_lane`, or out of it.
 template <class T, bool Gather>
@@ -28,67 +23,139 @@ HWY_INLINE Vector<T> reorder(Vector<T> value) {
   return hn::TableLookupLanes(value, hn::SetTableIndices(Tag<T>(), sources));
 }
 
-/// For lines that lie side by side.
-template <class T, bool Gather>
-void transfer_rows(const Tile tile, const Strip strip, T factor) {
+/// Whole vectors, or else their first `count` reals, which may be none. The other lanes load as 0.
+template <class T, bool Whole>
+class Access {
+ public:
+  HWY_INLINE explicit Access(Index count)
+      : mask_(hn::FirstN(Tag<T>(), std::clamp<Index>(count, 0, lanes<T>))) {}
+
+  HWY_INLINE Vector<T> read(const std::byte* from) const {
+    return Whole ? load<T>(from)
+                 : hn::MaskedLoad(mask_, Tag<T>(), reinterpret_cast<const T*>(from));
+  }
+  HWY_INLINE void write(Vector<T> value, std::byte* to, bool streams = false) const {
+    if constexpr (Whole) {
+      streams ? stream<T>(value, to) : store<T>(value, to);
+    } else {
+      hn::BlendedStore(value, mask_, Tag<T>(), reinterpret_cast<T*>(to));
+    }
+  }
+
+ private:
+  hn::Mask<Tag<T>> mask_;
+};
+
+/// For lines that lie side by side. Unless `Whole`, they do not fill a group.
+template <class T, bool Gather, bool Whole, int Components>
+void transfer_rows(const Tile tile, const Strip strip, T factor, Lookahead& ahead) {
   const Vector<T> scale = splat(factor);
+  const Access<T, Whole> low(tile.lines * Components);
+  const Access<T, Whole> high(tile.lines * Components - lanes<T>);
+  const Index groups = Whole ? tile.groups : 1;
   for (Index j = 0; j < strip.count; ++j) {
     std::byte* row = strip.data + j * strip.element_stride;
-    std::byte* re = tile.data + strip.cells[j * strip.components];
-    std::byte* im = tile.data + strip.cells[(j + 1) * strip.components - 1];
-    for (Index group = 0; group < tile.groups; ++group) {
-      std::byte* memory = row + first_line<T>(tile, group) * strip.line_stride;
-      if (strip.components == 2) {
-        if constexpr (Gather) {
-          const Complex<T> value = scaled(load_elements<T>(memory), scale);
-          store<T>(value.re, re);
-          store<T>(value.im, im);
-        } else {
-          store_elements<T>({load<T>(re), load<T>(im)}, memory);
-        }
-      } else {
-        Vector<T> value = Gather ? hn::Mul(load<T>(memory), scale) : load<T>(re);
-        if (strip.paired) value = reorder<T, Gather>(value);
-        store<T>(value, Gather ? re : memory);
+    std::byte* re = tile.data + strip.cells[j * Components];
+    std::byte* im = tile.data + strip.cells[(j + 1) * Components - 1];
+    if (Whole) pace(ahead, static_cast<int>(groups));
+    for (Index group = 0; group < groups; ++group, re += tile.group_bytes, im += tile.group_bytes) {
+      std::byte* memory = row + (Whole ? first_line<T>(tile, group) * strip.line_stride : 0);
+      std::byte* upper = memory + vector_bytes<T>;
+      if (strip.lead_bytes != 0) {
+        prefetch_line<!Gather>(memory + strip.lead_bytes);
+        if (Components == 2) prefetch_line<!Gather>(upper + strip.lead_bytes);
       }
-      re += tile.group_bytes;
-      im += tile.group_bytes;
+      if constexpr (Components == 2 && Gather) {
+        const Complex<T> value =
+            scaled(split_elements<T>({low.read(memory), high.read(upper)}), scale);
+        store<T>(value.re, re);
+        store<T>(value.im, im);
+      } else if constexpr (Components == 2) {
+        const Complex<T> value = join_elements<T>({load<T>(re), load<T>(im)});
+        low.write(value.re, memory, strip.stream);
+        high.write(value.im, upper, strip.stream);
+      } else {
+        Vector<T> value = Gather ? hn::Mul(low.read(memory), scale) : load<T>(re);
+        value = reorder<T, Gather>(value);
+        Gather ? store<T>(value, re) : low.write(value, memory, strip.stream);
+      }
     }
   }
 }
 
-/// For lines without gaps, of at least a vector's length.
-template <class T, bool Gather>
-void transfer_squares(const Tile tile, const Strip strip, T factor) {
-  const Vector<T> scale = splat(factor);
+/// For lines without gaps that fill a group, each of at least a vector's length.
+template <class T, bool Gather, bool Scaled>
+void transfer_squares(const Tile tile, const Strip strip, T factor, Lookahead& ahead) {
   const Index reals = strip.count * strip.components;
   for (Index group = 0; group < tile.groups; ++group) {
     std::byte* data = tile.data + group * tile.group_bytes;
-    std::byte* lines[lanes<T>];
-#pragma GCC unroll 16
-    for (int lane = 0; lane < lanes<T>; ++lane) {
-      const Index line = first_line<T>(tile, group) + line_of<T>(strip, lane);
-      lines[lane] = strip.data + line * strip.line_stride;
-    }
+    std::byte* lines = strip.data + first_line<T>(tile, group) * strip.line_stride;
     for (Index start = 0; start < reals; start += lanes<T>) {
       const Index first = std::min(start, reals - lanes<T>);
       const Cell* cells = strip.cells + first;
+      std::byte* corner = lines + first * sizeof(T);
+      pace(ahead, (lanes<T> + 1) / 2);
       Vector<T> square[lanes<T>];
 #pragma GCC unroll 16
       for (int i = 0; i < lanes<T>; ++i) {
-        square[i] = Gather ? hn::Mul(load<T>(lines[i] + first * sizeof(T)), scale)
-                           : load<T>(data + cells[i]);
+        square[i] = load<T>(Gather ? corner + line_in<T>(i) * strip.line_stride : data + cells[i]);
+        if constexpr (Scaled) square[i] = hn::Mul(square[i], splat(factor));
       }
       transpose<T>(square);
 #pragma GCC unroll 16
       for (int i = 0; i < lanes<T>; ++i) {
-        store<T>(square[i], Gather ? data + cells[i] : lines[i] + first * sizeof(T));
+        store<T>(square[i], Gather ? data + cells[i] : corner + line_in<T>(i) * strip.line_stride);
       }
     }
   }
 }
 
-/// For any strides, and for fewer lines than lanes.
+/// For any other lines without gaps.
+template <class T, bool Gather>
+void transfer_part_squares(const Tile tile, const Strip strip, T factor) {
+  const Index reals = strip.count * strip.components;
+  for (Index group = 0; group < tile.groups; ++group) {
+    std::byte* data = tile.data + group * tile.group_bytes;
+    const Index top = std::max<Index>(first_line<T>(tile, group), 0);
+    for (Index first = 0; first < reals; first += lanes<T>) {
+      const Access<T, false> access(reals - first);
+      std::byte* corner = strip.data + first * sizeof(T);
+      Vector<T> square[lanes<T>];
+#pragma GCC unroll 16
+      for (int i = 0; i < lanes<T>; ++i) {
+        const Index line = top + line_in<T>(i);
+        square[i] = splat(T{0});
+        if (Gather && line < tile.lines) square[i] = access.read(corner + line * strip.line_stride);
+        if (!Gather && first + i < reals) square[i] = load<T>(data + strip.cells[first + i]);
+      }
+      transpose<T>(square);
+#pragma GCC unroll 16
+      for (int i = 0; i < lanes<T>; ++i) {
+        const Index line = top + line_in<T>(i);
+        if (!Gather && line < tile.lines)
+          access.write(square[i], corner + line * strip.line_stride);
+        if (Gather && first + i < reals) {
+          store<T>(hn::Mul(square[i], splat(factor)), data + strip.cells[first + i]);
+        }
+      }
+    }
+  }
+}
+
+/// For one line, which every lane takes.
+template <class T, bool Gather>
+void transfer_line(const Tile tile, const Strip strip, T factor) {
+  const Cell* cell = strip.cells;
+  for (Index j = 0; j < strip.count; ++j) {
+    T* real = reinterpret_cast<T*>(strip.data + j * strip.element_stride);
+    for (const T* end = real + strip.components; real != end; ++real, ++cell) {
+      if (Gather) store<T>(splat(*real * factor), tile.data + *cell);
+      if (!Gather) *real = *reinterpret_cast<const T*>(tile.data + *cell);
+    }
+  }
+}
+
+/// For any strides.
 template <class T, bool Gather>
 void transfer_reals(const Tile tile, const Strip strip, T factor) {
   for (Index group = 0; group < tile.groups; ++group) {
@@ -98,7 +165,7 @@ void transfer_reals(const Tile tile, const Strip strip, T factor) {
       std::byte* row = strip.data + (real >> (strip.components - 1)) * strip.element_stride;
       T* cell = reinterpret_cast<T*>(tile.data + group * tile.group_bytes + strip.cells[real]);
       for (int lane = 0; lane < lanes<T>; ++lane) {
-        const Index line = first + line_of<T>(strip, lane);
+        const Index line = first + line_in<T>(lane);
         if (line < tile.lines) {
           T& element = reinterpret_cast<T*>(row + line * strip.line_stride)[part];
           (Gather ? cell[lane] : element) = Gather ? element * factor : cell[lane];
@@ -111,27 +178,40 @@ void transfer_reals(const Tile tile, const Strip strip, T factor) {
 }
 
 template <class T, bool Gather>
-void transfer(const Tile& tile, const Strip& strip, T factor) {
+void transfer(const Tile& tile, const Strip& strip, T factor, Lookahead& ahead) {
+  // Other instruction sets would touch the memory beyond a mask.
+  constexpr bool masks = !HWY_MEM_OPS_MIGHT_FAULT;
   const Index element_bytes = strip.components * Index{sizeof(T)};
   const bool full = tile.lines >= lanes<T>;
-  if (full && strip.line_stride == element_bytes) {
-    transfer_rows<T, Gather>(tile, strip, factor);
-  } else if (full && strip.element_stride == element_bytes &&
-             strip.count * strip.components >= lanes<T>) {
-    transfer_squares<T, Gather>(tile, strip, factor);
+  const bool rows = strip.line_stride == element_bytes;
+  const bool gapless = strip.element_stride == element_bytes;
+  const bool complex = strip.components == 2;
+  if (tile.lines == 1) {
+    transfer_line<T, Gather>(tile, strip, factor);
+  } else if (rows && full) {
+    (complex ? transfer_rows<T, Gather, true, 2>
+             : transfer_rows<T, Gather, true, 1>)(tile, strip, factor, ahead);
+  } else if (rows && masks) {
+    (complex ? transfer_rows<T, Gather, false, 2>
+             : transfer_rows<T, Gather, false, 1>)(tile, strip, factor, ahead);
+  } else if (gapless && full && strip.count * strip.components >= lanes<T>) {
+    (factor == 1 ? transfer_squares<T, Gather, false>
+                 : transfer_squares<T, Gather, Gather>)(tile, strip, factor, ahead);
+  } else if (gapless && masks) {
+    transfer_part_squares<T, Gather>(tile, strip, factor);
   } else {
     transfer_reals<T, Gather>(tile, strip, factor);
   }
 }
 
 template <class T>
-void gather(const Tile& tile, const Strip& strip, double scale) {
-  transfer<T, true>(tile, strip, static_cast<T>(scale));
+void gather(const Tile& tile, const Strip& strip, double scale, Lookahead& ahead) {
+  transfer<T, true>(tile, strip, static_cast<T>(scale), ahead);
 }
 
 template <class T>
-void scatter(const Tile& tile, const Strip& strip) {
-  transfer<T, false>(tile, strip, 1);
+void scatter(const Tile& tile, const Strip& strip, Lookahead& ahead) {
+  transfer<T, false>(tile, strip, 1, ahead);
 }
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE

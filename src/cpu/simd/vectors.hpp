@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-#include "cpu/kernels.hpp"
+#include "cpu/codelets.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
@@ -27,8 +27,17 @@ constexpr int lanes = static_cast<int>(hn::MaxLanes(Tag<T>()));
 template <class T>
 constexpr Index vector_bytes = lanes<T> * sizeof(T);
 
+constexpr int registers = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 32 : 16;
+/// Whether a group's share of a row is whole cache lines, as streaming needs.
+template <class T>
+constexpr bool streams_rows = 2 * vector_bytes<T> >= cache_line;
+
 template <class T>
 struct Complex {
+  // An implicit constructor would lack the instruction set that NEON's vectors ask for.
+  HWY_INLINE Complex() {}
+  HWY_INLINE Complex(Vector<T> real, Vector<T> imaginary) : re(real), im(imaginary) {}
+
   Vector<T> re;
   Vector<T> im;
 };
@@ -116,49 +125,65 @@ HWY_INLINE Complex<T> load_elements(const std::byte* from) {
   return split_elements(load_cells<T>(from));
 }
 
-template <class T>
+template <bool Stream = false, class T>
 HWY_INLINE void store_elements(Complex<T> x, std::byte* to) {
-  store_cells(join_elements(x), to);
+  x = join_elements(x);
+  if constexpr (Stream) {
+    stream<T>(x.re, to);
+    stream<T>(x.im, to + vector_bytes<T>);
+  } else {
+    store_cells(x, to);
+  }
 }
 
-/// Transposes a square of `lanes` vectors.
+/// The lane that holds a line: the inverse of `line_in`.
+template <class T>
+constexpr int lane_of(int line) {
+  constexpr int run = 8 / sizeof(T);
+  constexpr int half = std::max(lanes<T> / 2, 1);
+  return line % half / run * 2 * run + line / half * run + line % run;
+}
+
+#if HWY_TARGET != HWY_SCALAR
+/// The even 128-bit blocks of two vectors, or their odd ones.
+template <class T, bool Odd>
+HWY_INLINE Vector<T> alternate_blocks(Vector<T> low, Vector<T> high) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (sizeof(T) == 4) {
+    return {_mm512_shuffle_f32x4(low.raw, high.raw, Odd ? 0xdd : 0x88)};
+  } else {
+    return {_mm512_shuffle_f64x2(low.raw, high.raw, Odd ? 0xdd : 0x88)};
+  }
+#else
+  return Odd ? hn::ConcatUpperUpper(Tag<T>(), high, low)
+             : hn::ConcatLowerLower(Tag<T>(), high, low);
+#endif
+}
+#endif
+
+/// Transposes a square of `lanes` vectors: first within 128-bit blocks, and then the blocks.
 template <class T>
 HWY_INLINE void transpose([[maybe_unused]] Vector<T>* rows) {
 #if HWY_TARGET != HWY_SCALAR
   constexpr int size = lanes<T>;
   constexpr int block = 16 / sizeof(T);
-  const Tag<T> tag;
   Vector<T> next[size];
-  if constexpr (size > 2 * block) {
 #pragma GCC unroll 4
-    for (int round = 1; round < size; round *= 2) {
+  for (int round = 1; round < size; round *= 2) {
 #pragma GCC unroll 8
-      for (int i = 0; i < size / 2; ++i) {
-        next[i] = hn::ConcatEven(tag, rows[2 * i + 1], rows[2 * i]);
-        next[i + size / 2] = hn::ConcatOdd(tag, rows[2 * i + 1], rows[2 * i]);
+    for (int i = 0; i < size / 2; ++i) {
+      if (round < block) {
+        const int low = 2 * i / block * block + 2 * i % block / 2;
+        next[2 * i] = hn::InterleaveLower(Tag<T>(), rows[low], rows[low + block / 2]);
+        next[2 * i + 1] = hn::InterleaveUpper(Tag<T>(), rows[low], rows[low + block / 2]);
+      } else {
+        const int low = i / block * 2 * block + i % block;
+        next[i] = alternate_blocks<T, false>(rows[low], rows[low + block]);
+        next[i + size / 2] = alternate_blocks<T, true>(rows[low], rows[low + block]);
       }
+    }
 #pragma GCC unroll 16
-      for (int i = 0; i < size; ++i) rows[i] = next[i];
-    }
-  } else {
-#pragma GCC unroll 2
-    for (int round = 1; round < block; round *= 2) {
-#pragma GCC unroll 4
-      for (int i = 0; i < size; i += 2) {
-        const int low = i / block * block + i % block / 2;
-        next[i] = hn::InterleaveLower(tag, rows[low], rows[low + block / 2]);
-        next[i + 1] = hn::InterleaveUpper(tag, rows[low], rows[low + block / 2]);
-      }
-#pragma GCC unroll 8
-      for (int i = 0; i < size; ++i) rows[i] = next[i];
-    }
-    if constexpr (size > block) {
-#pragma GCC unroll 4
-      for (int i = 0; i < block; ++i) {
-        rows[i] = hn::ConcatLowerLower(tag, next[i + block], next[i]);
-        rows[i + block] = hn::ConcatUpperUpper(tag, next[i + block], next[i]);
-      }
-    }
+    for (int i = 0; i < size; ++i) rows[i] = next[i];
   }
 #endif
 }
@@ -170,12 +195,34 @@ HWY_INLINE Index first_line(const Tile& tile, Index group) {
 }
 
 /// Hides from the compiler how a value came about.
-HWY_INLINE Index opaque(Index value) {
+template <class Value>
+HWY_INLINE Value opaque(Value value) {
   asm("" : "+r"(value));
   return value;
 }
 
 HWY_INLINE std::byte* pointer_to(Address address) { return reinterpret_cast<std::byte*>(address); }
+
+/// Into the L2 cache. To write, it also takes the line away from the cores that read it last.
+template <bool Write>
+HWY_INLINE void prefetch_line(const std::byte* data) {
+#if HWY_ARCH_X86_64
+  // The builtin needs a target flag that Highway does not set.
+  if constexpr (Write) {
+    asm volatile("prefetchw %a0" : : "p"(data));
+    return;
+  }
+#endif
+  __builtin_prefetch(data, Write ? 1 : 0, 2);
+}
+
+/// Does the traffic that is due. `pace` is a `Lookahead`.
+void catch_up(Pace& pace);
+
+/// A kernel calls this before each step of that many legs.
+HWY_INLINE void pace(Pace& ahead, int legs) {
+  if (HWY_UNLIKELY((ahead.countdown -= legs * ahead.rate) < 0)) catch_up(ahead);
+}
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

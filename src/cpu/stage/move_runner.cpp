@@ -6,7 +6,7 @@
 #include "cpu/runners.hpp"
 #include "cpu/stage/pass.hpp"
 #include "cpu/stage/shapes.hpp"
-#include "cpu/stage/team.hpp"
+#include "cpu/stage/threads.hpp"
 
 namespace weft::detail::cpu {
 namespace {
@@ -94,6 +94,7 @@ class MoveRunner final : public Runner {
                batch_entry(move.to, entry, element_bytes_));
       }
     }
+    start_threads(threads_for(bytes_, threads_));
     stream_ = !add_ && (round_ || bytes_ >= shapes_of(settings.variant).stream_bytes);
     if (round_) interleave();
   }

@@ -1,9 +1,27 @@
 #include "cpu/stage/shapes.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <numeric>
 
+#include "base/arithmetic.hpp"
+#include "cpu/memory/lookahead.hpp"
+
 namespace weft::detail::cpu {
+
+TileShape Shapes::tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const {
+  const Index least = ceil_div(far ? row_bytes : cache_line, piece_bytes);
+  const bool across = far && (crowded || least * group_bytes > prefetch_bytes);
+  const Index groups = across
+                           ? std::min(wide_row_bytes / piece_bytes, wide_tile_bytes / group_bytes)
+                           : std::min<Index>(tile_bytes / group_bytes, 32);
+  return {std::max<Index>(groups / least, 1) * least, across};
+}
+
+Index Shapes::slab_row_bytes(Index rows) const {
+  return std::min(slab_bytes / rows, slab_row_limit) / Lookahead::step_bytes *
+         Lookahead::step_bytes;
+}
 
 Shapes shapes_of(int variant) {
   switch (variant % 4) {
@@ -16,6 +34,7 @@ Shapes shapes_of(int variant) {
       return {.tile_bytes = 6 << 10,
               .block_bytes = 32 << 10,
               .far_bytes = 32 << 10,
+              .threaded_bytes = 32 << 10,
               .stream_bytes = 32 << 10,
               .shared_cache_bytes = 0};
     case 3:

@@ -4,29 +4,49 @@
 
 namespace weft::detail::cpu {
 
+struct TileShape {
+  Index groups;
+  /// See `LaneFft::run`.
+  bool across;
+};
+
 /// The sizes that a `RunnerSettings::variant` stands for, in bytes.
 struct Shapes {
   /// A tile that stays in the L1 cache.
   Index tile_bytes = 12 << 10;
   /// Whole lines that go through each step together.
-  Index line_batch_bytes = 4 << 10;
-  /// What is streamed of each row at a time.
+  Index line_batch_bytes = 8 << 10;
+  /// The least that is taken of each row in main memory at a time.
   Index row_bytes = 256;
   /// What is taken of each row at a time where narrow tiles would waste the caches.
   Index wide_row_bytes = 512;
-  /// What wide tiles and whole lines may take of a cache.
+  /// What such a wide tile may take of the L2 cache.
+  Index wide_tile_bytes = 256 << 10;
+  /// The largest tile or line that is prefetched as a whole while the one before is at work.
+  Index prefetch_bytes = 160 << 10;
+  /// What whole lines may take of a cache.
   Index cached_bytes = 1200 << 10;
   /// A block between two passes, unless whole lines or planes need more.
   Index block_bytes = 96 << 10;
   /// The data of a stage is fetched ahead from this size on, or from the next if other cores had
   /// it.
-  Index far_bytes = 512 << 10;
+  Index far_bytes = 2 << 20;
   Index handed_bytes = 64 << 10;
-  /// Its results are written past the caches from this size on.
+  /// A line is shared among threads from this size on.
+  Index threaded_bytes = 512 << 10;
+  /// The results of a stage are written past the caches from this size on.
   Index stream_bytes = 3 << 20;
   /// What the workspaces of a node can keep in the last cache. A larger one is shared by more
   /// cores.
   Index shared_cache_bytes = 20 << 20;
+  /// Rows that are prefetched together, while those before them are at work.
+  Index slab_bytes = 192 << 10;
+  Index slab_row_limit = 2048;
+
+  /// What a slab takes of each of this many rows, or 0 if that would be too little.
+  Index slab_row_bytes(Index rows) const;
+  /// For groups that take `piece_bytes` of each row. Crowded rows compete for the same cache sets.
+  TileShape tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const;
 };
 
 Shapes shapes_of(int variant);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cpu/memory/carver.hpp"
+#include "cpu/memory/scratch_layout.hpp"
 #include "cpu/stage/stream_pass.hpp"
 #include "cpu/stage/transform_pass.hpp"
 
@@ -15,7 +15,7 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
       stage.sources.size() + stage.destinations.size() > 2 || tasks.threads > 1;
   const bool far = tasks.bytes >= (handed_over ? shapes_.handed_bytes : shapes_.far_bytes);
   const Step& last = stage.steps.back();
-  const Side target{last.box, last.element, stage.destinations, -1, far};
+  Side target{last.box, last.element, stage.destinations, -1, far};
   const Index results = target.box.count() * target.element_bytes();
   // The next stage reads the workspace at once. Each of its pieces stands for a rank with as much.
   const bool stays_cached = target.pieces.front().space == Space::workspace &&
@@ -24,7 +24,9 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
   Side input{stage.box, stage.element, stage.sources, -1, far};
   for (ChainLink& link : chain) {
-    Side output = &link == &chain.back() && !by_blocks ? target : scratch_side(link, input, tasks);
+    const auto rest = std::span(chain).subspan(&link - chain.data());
+    const bool to_target = rest.size() == 1 ? !by_blocks : works_in_target(rest, target);
+    Side output = to_target ? target : scratch_side(link, input, tasks);
     Entry& entry = entries_.emplace_back(Entry{nullptr, input.box, link.whole});
     if (auto* element = std::get_if<ElementLink>(&link.work)) {
       if (element->work.sums) entry.whole.set(0);
@@ -38,6 +40,10 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
       entry.pass =
           std::make_unique<TransformPass>(use, input, output, tasks.block_extents, make_method);
     }
+    // What a pass has written to the target is as near as a scratch buffer would be.
+    if (to_target)
+      output.far = target.far =
+          tasks.block_of(target.box).product() * target.element_bytes() >= shapes_.far_bytes;
     input = std::move(output);
   }
   if (by_blocks) {
@@ -46,6 +52,15 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
          input.box});
   }
   lay_out_scratch(tasks, by_blocks);
+}
+
+// Then the caches need not hold a scratch buffer as well.
+bool StagePasses::works_in_target(std::span<const ChainLink> links, const Side& target) const {
+  const auto keeps_shape = [&](const ChainLink& link) {
+    return std::holds_alternative<Transform>(link.work) && link.box == target.box &&
+           link.element == target.element;
+  };
+  return !may_stream_ && target.pieces.size() == 1 && std::ranges::all_of(links, keeps_shape);
 }
 
 // Tiles across rows that end within a cache line would leave many such lines half written.
@@ -80,18 +95,18 @@ Side StagePasses::scratch_side(const ChainLink& link, const Side& input, const S
 }
 
 void StagePasses::lay_out_scratch(const StageTasks& tasks, bool by_blocks) {
-  Carver carver;
-  carver.take(buffer_bytes_[0]);
-  second_buffer_at_ = carver.take(buffer_bytes_[1]);
-  if (by_blocks) other_buffers_at_ = carver.take(carver.total());
-  scratch_bytes_ = carver.total();
+  ScratchLayout layout;
+  layout.take(buffer_bytes_[0]);
+  second_buffer_at_ = layout.take(buffer_bytes_[1]);
+  if (by_blocks) other_buffers_at_ = layout.take(layout.total());
+  scratch_bytes_ = layout.total();
   for (Entry& entry : entries_) {
     const Pass& pass = *entry.pass;
     const Index alone = round_up(pass.work_bytes(1), cache_line);
     const Index together = pass.threaded() ? pass.work_bytes(tasks.threads) : alone * tasks.threads;
     // The backlog of the last pass waits in its work area while the others run.
     const bool apart = &entry == &entries_.back() && may_stream_ && !tasks.shared;
-    entry.work_at = apart ? scratch_bytes_ : carver.total();
+    entry.work_at = apart ? scratch_bytes_ : layout.total();
     scratch_bytes_ = std::max(
         scratch_bytes_, entry.work_at + round_up(tasks.shared ? together : alone, cache_line));
   }

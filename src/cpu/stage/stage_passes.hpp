@@ -36,6 +36,7 @@ class StagePasses {
  private:
   bool streams_by_blocks(const std::vector<ChainLink>& chain, const Side& target,
                          const StageTasks& tasks) const;
+  bool works_in_target(std::span<const ChainLink> links, const Side& target) const;
   Side scratch_side(const ChainLink& link, const Side& input, const StageTasks& tasks);
   void lay_out_scratch(const StageTasks& tasks, bool by_blocks);
 

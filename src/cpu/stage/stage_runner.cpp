@@ -4,7 +4,7 @@
 #include "cpu/kernels.hpp"
 #include "cpu/runners.hpp"
 #include "cpu/stage/stage_passes.hpp"
-#include "cpu/stage/team.hpp"
+#include "cpu/stage/threads.hpp"
 #include "program/progress_hook.hpp"
 
 namespace weft::detail::cpu {
@@ -17,7 +17,9 @@ class StageRunner final : public Runner {
       : sources_(stage.sources),
         first_destination_(stage.destinations.front()),
         tasks_(stage, chain, shapes_of(settings.variant), settings.threads),
-        passes_(stage, std::move(chain), tasks_, settings.variant, make_method) {}
+        passes_(stage, std::move(chain), tasks_, settings.variant, make_method) {
+    start_threads(tasks_.threads);
+  }
 
   void run(const Addresses& addresses) override {
     const bool stream = passes_.may_stream() && !in_place(addresses);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
-#include "cpu/stage/team.hpp"
+#include "cpu/stage/threads.hpp"
 
 namespace weft::detail::cpu {
 

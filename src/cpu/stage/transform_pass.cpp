@@ -30,14 +30,24 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
     use.lines = std::max(use.lines, make_loops(lines, typical).extents[0]);
     use.input_segments = std::max(use.input_segments, std::ssize(region.inputs));
     use.output_segments = std::max(use.output_segments, std::ssize(region.outputs));
-    use.crowded |= input_.far &&
-                   crowds_caches(lines.strands.front().strides[transform_.axis], transform_.length);
-    for (const Strand& strand : lines.strands) {
-      (strand.side == &input_ ? use.gapless_input : use.gapless_output) &=
-          strand.strides[transform_.axis] == strand.side->element_bytes();
-    }
+    note_strides(use, lines);
   }
   method_ = make_method(use);
+}
+
+void TransformPass::note_strides(LineUse& use, const Lines& lines) const {
+  for (const Strand& strand : lines.strands) {
+    const bool input = strand.side == &input_;
+    const Index stride = strand.strides[transform_.axis];
+    const bool gapless = stride == strand.side->element_bytes();
+    (input ? use.gapless_input : use.gapless_output) &= gapless;
+    Index& common = input ? use.input_stride : use.output_stride;
+    const bool whole = (input ? use.input_segments : use.output_segments) == 1;
+    common = whole && (regions_.size() == 1 || common == stride) ? stride : 0;
+    if (gapless || !strand.side->far) continue;
+    use.far_rows = true;
+    (input ? use.crowded_input : use.crowded_output) |= crowds_caches(stride, transform_.length);
+  }
 }
 
 TransformPass::Lines TransformPass::make_lines(const Region& region) const {
@@ -69,7 +79,7 @@ double TransformPass::bundle_cost(const Lines& lines, int axis, Index extent) co
     const Index element_bytes = strand->side->element_bytes() / (split_ ? 2 : 1);
     const bool side_by_side = strand->strides[axis] == element_bytes;
     const bool gapless = strand->strides[transform_.axis] == element_bytes;
-    cost += extent < lanes_ || !(side_by_side || gapless) ? 8 : side_by_side ? 0 : 1;
+    cost += !(side_by_side || gapless) ? 16 : extent < lanes_ ? 2 : side_by_side ? 0 : 1;
   }
   return cost * static_cast<double>(round_up(extent, lanes_)) / static_cast<double>(extent);
 }

@@ -49,6 +49,7 @@ class TransformPass final : public Pass {
   };
 
   Lines make_lines(const Region& region) const;
+  void note_strides(LineUse& use, const Lines& lines) const;
   Loops make_loops(const Lines& lines, const Box& box) const;
   double bundle_cost(const Lines& lines, int axis, Index extent) const;
   void run_box(const Block& block, const Lines& lines, const Box& box, const Worker& worker) const;

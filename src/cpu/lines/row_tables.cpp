@@ -1,8 +1,7 @@
-#include "cpu/memory/row_tables.hpp"
+#include "cpu/lines/row_tables.hpp"
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 namespace weft::detail::cpu {
 namespace {
@@ -24,8 +23,7 @@ std::vector<std::int32_t> list_rows(const std::vector<Link>& links, Index count,
   return rows;
 }
 
-}  // namespace
-
+/// Enters the address of element j of the first line as `table[row_of[j]]`.
 void enter_rows(Address* table, const BundleSide& side, const std::vector<std::int32_t>& row_of) {
   for (const Segment segment : side.segments) {
     for (Index j = 0; j < segment.count; ++j) {
@@ -34,21 +32,32 @@ void enter_rows(Address* table, const BundleSide& side, const std::vector<std::i
   }
 }
 
-RowTables::RowTables(const LineUse& use, const Recipe& recipe, const LaneProgram& program,
+std::vector<Address> fixed_table(const std::vector<std::int32_t>& row_of, Index stride) {
+  std::vector<Address> table(row_of.size());
+  for (Index j = 0; j < std::ssize(row_of); ++j) table[row_of[j]] = j * stride;
+  return table;
+}
+
+}  // namespace
+
+RowTables::RowTables(const LineUse& use, const Reduction& reduction, const LaneProgram& program,
                      const Kernels& kernels)
-    : core_(recipe.core),
-      results_(recipe.output.count),
-      lanes_(kernels.lanes),
-      element_bytes_(2 * kernels.real_bytes) {
+    : core_(reduction.core), lanes_(kernels.lanes), element_bytes_(2 * kernels.real_bytes) {
   const LaneFft* fft = program.bare_fft();
   if (fft == nullptr) return;
-  if (fft->reads_rows() && fft->levels() > 1) {
-    input_row_of_ = list_rows(recipe.loads, recipe.input.count, core_,
+  if (!use.gapless_input) {
+    input_row_of_ = list_rows(reduction.loads, reduction.input.count, core_,
                               [&](Index j) { return fft->input_row(j); });
+    if (use.input_stride != 0 && reduction.input.count == core_) {
+      fixed_input_ = fixed_table(input_row_of_, use.input_stride);
+    }
   }
-  if (!fft->writes_rows() || (use.transform.twiddle_axis >= 0 && results_ != core_)) return;
-  output_row_of_ = list_rows(recipe.stores, results_, core_,
-                             [&](Index k) { return fft->output_row(k, recipe.inverse); });
+  if (use.gapless_output || use.transform.twiddle_axis >= 0) return;
+  output_row_of_ = list_rows(reduction.stores, reduction.output.count, core_,
+                             [&](Index k) { return fft->output_row(k, reduction.inverse); });
+  if (use.output_stride != 0 && reduction.output.count == core_) {
+    fixed_output_ = fixed_table(output_row_of_, use.output_stride);
+  }
   std::vector<bool> stored(core_ + 1);
   for (const std::int32_t row : output_row_of_) stored[row] = true;
   for (std::int32_t row = 0; row < core_; ++row) {
@@ -57,42 +66,26 @@ RowTables::RowTables(const LineUse& use, const Recipe& recipe, const LaneProgram
   stores_zero_ = stored[core_];
 }
 
-Address* RowTables::for_input(const Bundle& bundle, std::byte* room) const {
-  if (input_row_of_.empty() || !suits(bundle, bundle.input)) return nullptr;
+RowTable RowTables::for_input(const Bundle& bundle, std::byte* room) const {
+  if (input_row_of_.empty() || !suits(bundle, bundle.input)) return {};
+  if (!fixed_input_.empty())
+    return {fixed_input_.data(), address_of(bundle.input.segments[0].data)};
   auto* table = reinterpret_cast<Address*>(room);
   if (std::ssize(input_row_of_) < core_) {
-    if (bundle.lines * element_bytes_ > zero_row_bytes) return nullptr;
+    if (bundle.lines * element_bytes_ > zero_row_bytes) return {};
     std::fill_n(table, core_, address_of(zero_row));
   }
   enter_rows(table, bundle.input, input_row_of_);
-  return table;
+  return {table};
 }
 
-Address* RowTables::for_output(const Bundle& bundle, std::byte* spare, std::byte* room) const {
-  if (output_row_of_.empty() || !suits(bundle, bundle.output)) return nullptr;
+RowTable RowTables::for_output(const Bundle& bundle, std::byte* room) const {
+  if (output_row_of_.empty() || !suits(bundle, bundle.output)) return {};
+  if (!fixed_output_.empty())
+    return {fixed_output_.data(), address_of(bundle.output.segments[0].data)};
   auto* table = reinterpret_cast<Address*>(room);
-  for (const std::int32_t row : dropped_rows_) table[row] = address_of(spare);
   enter_rows(table, bundle.output, output_row_of_);
-  return table;
-}
-
-std::vector<std::int32_t> RowTables::output_places() const {
-  std::vector<std::int32_t> elements(results_);
-  std::iota(elements.begin(), elements.end(), 0);
-  if (output_row_of_.empty()) return elements;
-  std::sort(elements.begin(), elements.end(),
-            [&](Index a, Index b) { return output_row_of_[a] < output_row_of_[b]; });
-  std::vector<std::int32_t> places(results_);
-  for (std::int32_t place = 0; place < results_; ++place) places[elements[place]] = place;
-  return places;
-}
-
-std::vector<Address> RowTables::for_places(Index pitch) const {
-  if (output_row_of_.empty()) return {};
-  std::vector<Address> table(core_ + 1, results_ * pitch);
-  const std::vector<std::int32_t> places = output_places();
-  for (Index k = 0; k < results_; ++k) table[output_row_of_[k]] = places[k] * pitch;
-  return table;
+  return {table};
 }
 
 void RowTables::finish_output(const Rows& rows, Index lines) const {

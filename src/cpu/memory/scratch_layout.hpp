@@ -6,7 +6,7 @@
 namespace weft::detail::cpu {
 
 /// Lays out the parts of a work area, each on a cache line.
-class Carver {
+class ScratchLayout {
  public:
   /// The offset of a new part.
   Index take(Index bytes) {

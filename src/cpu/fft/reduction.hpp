@@ -6,7 +6,7 @@
 #include "program/stage.hpp"
 
 // Every kind of transform is one complex FFT, its core, with a little work before and after. A
-// recipe says so in a few ranges, whatever the length. It speaks of a work array of reals in
+// reduction says so in a few ranges, whatever the length. It speaks of a work array of reals in
 // natural order, where complex number k is reals 2k and 2k + 1.
 
 namespace weft::detail::cpu {
@@ -66,7 +66,7 @@ struct LineShape {
   Index reals() const { return count * components; }
 };
 
-struct Recipe {
+struct Reduction {
   LineShape input;
   LineShape output;
   /// The complex numbers in the work array. What `loads` leave out starts as zero.
@@ -82,13 +82,13 @@ struct Recipe {
   double scale = 1;
 };
 
-Recipe make_recipe(const Transform& transform);
+Reduction make_reduction(const Transform& transform);
 
 /// Adds the FFT of `length` reals, or its inverse, and tells where those lie. Mode k is complex
 /// number k. For an odd length, the inverse needs a real mode 0.
-Progression add_real_fft(Recipe& recipe, Index length, bool inverse);
+Progression add_real_fft(Reduction& reduction, Index length, bool inverse);
 
 /// The cosine and sine kinds, at their full length.
-Recipe trigonometric_recipe(const Transform& transform);
+Reduction trigonometric_reduction(const Transform& transform);
 
 }  // namespace weft::detail::cpu

@@ -8,6 +8,9 @@ namespace weft::detail::cpu {
 
 using Task = void (*)(const void* context, Index task, int thread);
 
+/// Gives this thread its helpers now, so that `run_tasks` need not allocate them.
+void start_threads(int threads);
+
 /// Runs tasks on up to `threads` threads and makes their streamed stores visible. After a task
 /// throws, no further one starts, and the exception is thrown again here.
 void run_tasks(int threads, Index count, Task task, const void* context);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "cpu/fft/recipe.hpp"
+#include "cpu/fft/reduction.hpp"
 #include "program/kind_reduction.hpp"
 
 namespace weft::detail::cpu {
@@ -31,14 +31,14 @@ std::vector<Link> link_points(const ReducedSide& side, Index start, Index period
 
 /// Links a side of whole frequencies to a half spectrum. A cosine takes frequency k from the real
 /// part of mode k and frequency `period` - k from its imaginary part, and a sine the reverse.
-std::vector<Link> link_modes(const ReducedSide& side, const KindReduction& reduction,
+std::vector<Link> link_modes(const ReducedSide& side, const KindReduction& kind,
                              long double edge_weight, std::vector<Fixup>& fixups) {
-  const Index period = reduction.period;
+  const Index period = kind.period;
   // The mode at half the period has equal parts once it is rotated, and keeps only the real one.
-  const bool rotated = reduction.in.shift() + reduction.out.shift() > 0;
+  const bool rotated = kind.in.shift() + kind.out.shift() > 0;
   const auto real_of = [&](Index k) {
     if (2 * k == period && rotated) return period;
-    return 2 * std::min(k, period - k) + ((2 * k > period) != reduction.sine ? 1 : 0);
+    return 2 * std::min(k, period - k) + ((2 * k > period) != kind.sine ? 1 : 0);
   };
   const Index first = side.start();
   const Index last = first + side.count;
@@ -63,65 +63,65 @@ void rotate_modes(Index period, long double middle_weight, std::vector<Fixup>& f
 }
 
 /// For whole output frequencies.
-Recipe by_real_fft(const KindReduction& reduction) {
-  const ReducedSide& in = reduction.in;
+Reduction by_real_fft(const KindReduction& kind) {
+  const ReducedSide& in = kind.in;
   const bool rotated = in.shift() > 0;
-  Recipe recipe{.scale = reduction.sine && !rotated ? -2.0 : 2.0};
-  const Progression points = add_real_fft(recipe, reduction.period, false);
-  recipe.loads = link_points(in, in.start(), reduction.period, points, recipe.before);
-  if (rotated) rotate_modes(reduction.period, std::numbers::sqrt2_v<long double> / 2, recipe.after);
-  recipe.stores = link_modes(reduction.out, reduction, reduction.out.edge_weight, recipe.after);
-  return recipe;
+  Reduction reduction{.scale = kind.sine && !rotated ? -2.0 : 2.0};
+  const Progression points = add_real_fft(reduction, kind.period, false);
+  reduction.loads = link_points(in, in.start(), kind.period, points, reduction.before);
+  if (rotated) rotate_modes(kind.period, std::numbers::sqrt2_v<long double> / 2, reduction.after);
+  reduction.stores = link_modes(kind.out, kind, kind.out.edge_weight, reduction.after);
+  return reduction;
 }
 
 /// The transpose, for whole input frequencies. Mode 0 stands for no mirror image.
-Recipe by_inverse_real_fft(const KindReduction& reduction) {
-  const ReducedSide& out = reduction.out;
-  Recipe recipe;
-  recipe.loads = link_modes(reduction.in, reduction, 2 * reduction.in.edge_weight, recipe.before);
-  rotate_modes(reduction.period, std::numbers::sqrt2_v<long double>, recipe.before);
-  const Progression points = add_real_fft(recipe, reduction.period, true);
-  recipe.stores = link_points(out, out.start(), reduction.period, points, recipe.after);
-  return recipe;
+Reduction by_inverse_real_fft(const KindReduction& kind) {
+  const ReducedSide& out = kind.out;
+  Reduction reduction;
+  reduction.loads = link_modes(kind.in, kind, 2 * kind.in.edge_weight, reduction.before);
+  rotate_modes(kind.period, std::numbers::sqrt2_v<long double>, reduction.before);
+  const Progression points = add_real_fft(reduction, kind.period, true);
+  reduction.stores = link_points(out, out.start(), kind.period, points, reduction.after);
+  return reduction;
 }
 
 /// For output frequencies k + 1/2. With an even period, points half a period apart make one complex
 /// number, whose FFT gives frequency 2m + 1/2 and its mirror image.
-Recipe by_shifted_fft(const KindReduction& reduction) {
-  const ReducedSide& in = reduction.in;
-  const Index n = reduction.period;
+Reduction by_shifted_fft(const KindReduction& kind) {
+  const ReducedSide& in = kind.in;
+  const Index n = kind.period;
   const Index turn = 8 * n;
   // Position 0 adds this angle for each half step of the frequency.
   const Index angle = (in.quarters + turn) % turn;
-  Recipe recipe{.scale = 2};
+  Reduction reduction{.scale = 2};
   if (n % 2 == 1) {
-    recipe.size = recipe.core = n;
-    recipe.loads = link_points(in, 0, n, {0, 2}, recipe.before);
-    recipe.before.emplace_back(Rotate{0, n, {0, 1}, 2 * n});
-    recipe.after = {
-        Rotate{0, n, {(angle + (reduction.sine ? 6 * n : 0)) % turn, 2 * angle % turn}, turn}};
-    recipe.stores = {{n, {}, {0, 2}}};
-    return recipe;
+    reduction.size = reduction.core = n;
+    reduction.loads = link_points(in, 0, n, {0, 2}, reduction.before);
+    reduction.before.emplace_back(Rotate{0, n, {0, 1}, 2 * n});
+    reduction.after = {
+        Rotate{0, n, {(angle + (kind.sine ? 6 * n : 0)) % turn, 2 * angle % turn}, turn}};
+    reduction.stores = {{n, {}, {0, 2}}};
+    return reduction;
   }
-  recipe.size = recipe.core = n / 2;
+  reduction.size = reduction.core = n / 2;
   const auto [low, high] = std::pair(in.segments[0], in.segments[1]);
   const Index low_part = in.negated > 0 ? 0 : 1;
-  recipe.loads = {{n / 2, {low.index, low.step}, {low_part, 2}},
-                  {n / 2, {high.index, high.step}, {1 - low_part, 2}}};
+  reduction.loads = {{n / 2, {low.index, low.step}, {low_part, 2}},
+                     {n / 2, {high.index, high.step}, {1 - low_part, 2}}};
   // x[j] - i x[j + n/2] is -i times that number, or -1 times it if x[j] is negated.
-  recipe.before = {Rotate{0, n / 2, {in.negated > 0 ? 2 * n : n, 2}, 4 * n}};
-  recipe.after = {Rotate{0, n / 2, {angle, 4 * angle % turn}, turn, true}};
-  const Index even_part = reduction.sine ? 1 : 0;
-  recipe.stores = {{n / 2, {0, 2}, {even_part, 2}}, {n / 2, {n - 1, -2}, {1 - even_part, 2}}};
-  return recipe;
+  reduction.before = {Rotate{0, n / 2, {in.negated > 0 ? 2 * n : n, 2}, 4 * n}};
+  reduction.after = {Rotate{0, n / 2, {angle, 4 * angle % turn}, turn, true}};
+  const Index even_part = kind.sine ? 1 : 0;
+  reduction.stores = {{n / 2, {0, 2}, {even_part, 2}}, {n / 2, {n - 1, -2}, {1 - even_part, 2}}};
+  return reduction;
 }
 
 }  // namespace
 
-Recipe trigonometric_recipe(const Transform& transform) {
-  const KindReduction reduction = reduce_unpadded(transform);
-  const Index shift = reduction.out.shift();
-  return (shift == 0 ? by_real_fft : shift == 1 ? by_inverse_real_fft : by_shifted_fft)(reduction);
+Reduction trigonometric_reduction(const Transform& transform) {
+  const KindReduction kind = reduce_unpadded(transform);
+  const Index shift = kind.out.shift();
+  return (shift == 0 ? by_real_fft : shift == 1 ? by_inverse_real_fft : by_shifted_fft)(kind);
 }
 
 }  // namespace weft::detail::cpu

@@ -1,19 +1,20 @@
-#include "cpu/memory/line_outlet.hpp"
+#include "cpu/memory/stream_writer.hpp"
 
 #include "base/arithmetic.hpp"
 
 namespace weft::detail::cpu {
 
 void post_stretches(const Stretch* first, const Stretch* end, Index legs, Lookahead& ahead) {
-  Index steps = 0;
+  Index bytes = 0;
   for (const Stretch* stretch = first; stretch != end; ++stretch) {
-    steps += ceil_div(stretch->bytes, StretchBacklog::step_bytes);
+    bytes += round_up(stretch->bytes, Lookahead::step_bytes);
   }
-  ahead.stretches = {first, end};
-  ahead.chore_rate = rate_for(steps, legs);
+  ahead.backlog = {first, end};
+  ahead.backlog_countdown = 0;
+  ahead.backlog_rate = ahead.hurry(bytes, legs);
 }
 
-LineOutlet::LineOutlet(Index count, Index element_bytes, Index lines, Index segments)
+StreamWriter::StreamWriter(Index count, Index element_bytes, Index lines, Index segments)
     : count_(count),
       element_bytes_(element_bytes),
       // Lines without padding can leave as one stretch, but must not share their cache sets.
@@ -21,8 +22,8 @@ LineOutlet::LineOutlet(Index count, Index element_bytes, Index lines, Index segm
       buffer_bytes_(round_up(lines * pitch_, cache_line)),
       list_bytes_(lines * segments * Index{sizeof(Stretch)}) {}
 
-void LineOutlet::post(const Bundle& bundle, Index first, Index lines, Index legs, std::byte* work,
-                      Lookahead& ahead) const {
+void StreamWriter::post(const Bundle& bundle, Index first, Index lines, Index legs, std::byte* work,
+                        Lookahead& ahead) const {
   drain(ahead);
   const std::byte* results = buffer(work, ahead).data;
   ahead.free_half ^= 1;

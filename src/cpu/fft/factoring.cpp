@@ -1,0 +1,172 @@
+#include "cpu/fft/factoring.hpp"
+
+#include <bit>
+
+#include "base/arithmetic.hpp"
+
+namespace weft::detail::cpu {
+namespace {
+
+/// The arithmetic instructions of a butterfly without twiddles, by radix.
+constexpr std::array<int, max_radix + 1> arithmetic{
+    0, 0,   4, 12,  16, 32, 36, 60,  52,  80, 84, 140, 96, 192, 148, 156, 144,
+    0, 196, 0, 208, 0,  0,  0,  252, 352, 0,  0,  0,   0,  0,   0,   372};
+/// The loads, stores and addresses of any pass, and what a complex factor adds to them.
+constexpr double pass_cost = 6;
+constexpr double factor_cost = 6;
+/// A line is transformed within itself up to this size, beyond which it would leave the L2 cache.
+constexpr Index in_line_bytes = 256 << 10;
+
+/// What it adds that a group does not stay in the L1 cache, or in the L2 cache.
+double cache_cost(Index bytes) {
+  if (bytes > (2 << 20)) return impossible;
+  return bytes > (512 << 10)   ? 50
+         : bytes > (256 << 10) ? 30
+         : bytes > (16 << 10)  ? 14
+         : bytes > (8 << 10)   ? 4
+                               : 0;
+}
+
+/// The length with few odd factors, from `least` on, for which `cost_of` times the length is
+/// lowest.
+template <class Cost>
+Index cheapest_length(Index least, const Cost& cost_of) {
+  Index best = static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+  double best_cost = static_cast<double>(best) * cost_of(best);
+  for (Index candidate : {3, 5, 7, 9, 15, 25, 27, 35, 45}) {
+    while (candidate < least) candidate *= 2;
+    const double cost =
+        candidate < best ? static_cast<double>(candidate) * cost_of(candidate) : impossible;
+    if (cost < best_cost) {
+      best = candidate;
+      best_cost = cost;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Index rough_part(Index length) {
+  for (const Index prime : {2, 3, 5, 7, 11, 13}) {
+    while (length % prime == 0) length /= prime;
+  }
+  return length;
+}
+
+bool suits_rader(Index length) {
+  return rough_part(length - 1) == 1 && balanced_factor(length) == 1;
+}
+
+double Factoring::level_cost(int radix, Index rest) const {
+  constexpr int loop = 14;
+  const int spills = 3 * std::max(2 * radix + 4 - kernels_.registers, 0);
+  const double twiddles = needs_twiddles(radix, rest) ? factor_cost * (radix - 1) : 0;
+  return pass_cost + (arithmetic[radix] + loop + spills + twiddles) / radix;
+}
+
+Factoring::Choice Factoring::best_level(Index length) {
+  if (length == 1) return {1, 1, 0};
+  for (const Choice& choice : known_) {
+    if (choice.length == length) return choice;
+  }
+  Choice best{length, 1, impossible};
+  for (int radix = 2; radix <= std::min<Index>(max_radix, length); ++radix) {
+    if (kernels_.radix[radix].in_tile == nullptr || length % radix != 0) continue;
+    const double cost = level_cost(radix, length / radix) + best_level(length / radix).cost;
+    if (cost < best.cost) best = {length, radix, cost};
+  }
+  return known_.emplace_back(best);
+}
+
+std::vector<int> Factoring::radices(Index length) {
+  std::vector<int> radices;
+  for (length /= rough_part(length); length > 1; length /= radices.back()) {
+    radices.push_back(best_level(length).radix);
+  }
+  return radices;
+}
+
+Index Factoring::lane_convolution(Index length) {
+  return cheapest_length(2 * length - 1,
+                         [&](Index padded) { return best_level(padded).cost + pass_cost; });
+}
+
+double Factoring::rough_cost(Index length) {
+  constexpr double product = pass_cost + factor_cost;
+  if (suits_rader(length)) return 2 * best_level(length - 1).cost + product;
+  const Index padded = lane_convolution(length);
+  const double convolution = 2 * best_level(padded).cost + product + pass_cost / 2;
+  return convolution * static_cast<double>(padded) / static_cast<double>(length) + 2 * product;
+}
+
+double Factoring::lane_cost(Index length) {
+  const Index rough = rough_part(length);
+  const Index numbers = rough == 1 || suits_rader(rough) ? length : 2 * length;
+  const double cache = cache_cost(std::min<Index>(numbers, 1 << 20) *
+                                  std::max(kernels_.number_bytes(), cache_line / 2));
+  if (cache == impossible) return impossible;
+  return cache + best_level(length / rough).cost +
+         (rough > 1 ? rough_cost(rough) + 2 * pass_cost : 0);
+}
+
+double Factoring::transfer_cost() const {
+  return pass_cost + 2 * std::bit_width(static_cast<unsigned>(kernels_.lanes));
+}
+
+double Factoring::waste(Index lines) const {
+  return static_cast<double>(round_up(lines, kernels_.lanes)) / static_cast<double>(lines);
+}
+
+LineFactoring Factoring::matrix(Index length) {
+  using Method = LineFactoring::Method;
+  const int lanes = kernels_.lanes;
+  const Index element_bytes = 2 * kernels_.real_bytes;
+  const Index bytes = length * element_bytes;
+  const double transpose = transfer_cost() + factor_cost;
+  if (kernels_.finish_lines != nullptr && length % lanes == 0 && length >= lanes * lanes &&
+      bytes <= in_line_bytes) {
+    const Index rows = length / lanes;
+    const double finish = transpose + static_cast<double>(arithmetic[lanes]) / lanes;
+    return {Method::in_line, rows, lane_cost(rows) + finish * waste(rows)};
+  }
+  LineFactoring best;
+  const auto consider = [&](Index rows, Index columns) {
+    constexpr double calls = 500;
+    // Rows that start within a cache line are slower to write, and cannot be streamed.
+    const double ragged =
+        rows * element_bytes % cache_line != 0 ? (bytes > in_line_bytes ? 20 : 4) : 0;
+    const double cost = (lane_cost(rows) + transpose * waste(rows)) * waste(columns) +
+                        (lane_cost(columns) + ragged) * waste(rows) +
+                        cache_cost(std::min(bytes, in_line_bytes)) +
+                        calls * lanes / static_cast<double>(length);
+    if (cost < best.cost) best = {Method::four_step, rows, cost};
+  };
+  const Index middle = balanced_factor(length);
+  for (Index factor = middle; factor >= std::max<Index>({lanes, 2, middle / 8}); --factor) {
+    if (length % factor != 0) continue;
+    consider(factor, length / factor);
+    consider(length / factor, factor);
+  }
+  // No cache holds a group of such a long line, but there is no better way.
+  if (best.cost == impossible && middle >= 1024 && rough_part(length) == 1) {
+    return {Method::four_step, middle, 2 * best_level(middle).cost + 100};
+  }
+  return best;
+}
+
+LineFactoring Factoring::line(Index length) {
+  const LineFactoring direct = matrix(length);
+  if (rough_part(length) == 1) return direct;
+  constexpr double product = 2 * pass_cost + factor_cost;
+  const Index least = std::max<Index>({2 * length - 1, kernels_.lanes * kernels_.lanes, 4});
+  const Index padded =
+      cheapest_length(least, [&](Index size) { return matrix(size).cost + product; });
+  const double convolution = 2 * matrix(padded).cost + product + pass_cost / 2;
+  const double cost =
+      convolution * static_cast<double>(padded) / static_cast<double>(length) + 2 * product;
+  return cost < direct.cost ? LineFactoring{LineFactoring::Method::bluestein, padded, cost}
+                            : direct;
+}
+
+}  // namespace weft::detail::cpu

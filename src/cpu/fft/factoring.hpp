@@ -1,0 +1,67 @@
+#pragma once
+
+#include <limits>
+#include <numeric>
+#include <vector>
+
+#include "cpu/kernels.hpp"
+
+// Chooses how to factor a length. A cost is roughly the instructions for one vector of complex
+// elements.
+
+namespace weft::detail::cpu {
+
+inline constexpr double impossible = std::numeric_limits<double>::infinity();
+
+/// A level whose radix is coprime to the length of the later ones needs none, by Good's mapping.
+inline bool needs_twiddles(int radix, Index rest) { return std::gcd<Index>(radix, rest) > 1; }
+
+/// The product of the prime factors that have no codelet.
+Index rough_part(Index length);
+
+/// Whether Rader's algorithm takes this rough length: a prime that follows a smooth number.
+bool suits_rader(Index length);
+
+/// How to transform a line without gaps, with all lanes working on it.
+struct LineFactoring {
+  enum class Method { in_line, four_step, bluestein };
+
+  Method method = Method::bluestein;
+  /// The rows of the line as a matrix, or the length of Bluestein's convolution.
+  Index size = 0;
+  double cost = impossible;
+};
+
+class Factoring {
+ public:
+  explicit Factoring(const Kernels& kernels) : kernels_(kernels) {}
+
+  /// The cheapest radices for all but the rough part, from the first level to the last.
+  std::vector<int> radices(Index length);
+  /// A cheap length for Bluestein's convolution with a line in each lane.
+  Index lane_convolution(Index length);
+  /// With a line in each lane. It is impossible if a group would fit no cache.
+  double lane_cost(Index length);
+  LineFactoring line(Index length);
+
+  /// Of moving a vector between lines without gaps and lanes.
+  double transfer_cost() const;
+
+ private:
+  struct Choice {
+    Index length;
+    int radix;
+    double cost;
+  };
+
+  Choice best_level(Index length);
+  double level_cost(int radix, Index rest) const;
+  double rough_cost(Index length);
+  double waste(Index lines) const;
+  LineFactoring matrix(Index length);
+
+  const Kernels& kernels_;
+  std::vector<Choice> known_;
+};
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,200 @@
+// Compiled once for each instruction set, so the guard toggles.
+#if defined(WEFT_CPU_SIMD_CODELETS) == defined(HWY_TARGET_TOGGLE)
+#ifdef WEFT_CPU_SIMD_CODELETS
+#undef WEFT_CPU_SIMD_CODELETS
+#else
+#define WEFT_CPU_SIMD_CODELETS
+#endif
+
+#include "cpu/simd/dft.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace weft::detail::cpu::HWY_NAMESPACE {
+
+template <class T>
+struct Legs {
+  std::byte* first;
+  Index stride;
+
+  HWY_INLINE Complex<T> get(int leg) const { return load_cells<T>(first + leg * stride); }
+  HWY_INLINE void put(int leg, Complex<T> value) const { store_cells(value, first + leg * stride); }
+};
+
+template <class T>
+struct TwiddledLegs {
+  Legs<T> legs;
+  const T* twiddles;
+
+  HWY_INLINE void put(int leg, Complex<T> value) const {
+    if (leg > 0) {
+      value = multiply<T>(value, {splat(twiddles[2 * leg - 2]), splat(twiddles[2 * leg - 1])});
+    }
+    legs.put(leg, value);
+  }
+};
+
+template <class T>
+struct ScaledLegs {
+  TwiddledLegs<T> legs;
+  const T* scale;
+
+  HWY_INLINE void put(int leg, Complex<T> value) const {
+    legs.put(leg, leg == 0 ? scaled(value, splat(*scale)) : value);
+  }
+};
+
+/// The legs of a butterfly in memory.
+template <class T, int Radix, bool Stream = false>
+class RowLegs {
+ public:
+  HWY_INLINE RowLegs(const Rows& rows, Index group)
+      : given_(rows),
+        rows_(rows.rows),
+        low_(rows.offset_of(group)),
+        high_(opaque(low_ + vector_bytes<T>)) {}
+
+  HWY_INLINE Complex<T> get(int leg) const {
+    const std::byte* row = pointer_to(rows_[leg]);
+    return split_elements<T>({load<T>(row + low_), load<T>(row + high_)});
+  }
+  HWY_INLINE void put(int leg, Complex<T> value) const {
+    std::byte* row = pointer_to(rows_[leg]);
+    value = join_elements(value);
+    Stream ? stream<T>(value.re, row + low_) : store<T>(value.re, row + low_);
+    Stream ? stream<T>(value.im, row + high_) : store<T>(value.im, row + high_);
+  }
+  HWY_INLINE void advance() { rows_ += Radix; }
+
+  template <bool Write>
+  HWY_INLINE void prefetch() const {
+    if (Stream || !given_.prefetch) return;
+    const Address* rows = rows_ + given_.lead_rows;
+    // A row that starts within a cache line shares that with the group before.
+    const Index first = low_ + given_.lead_bytes + cache_line - 1;
+    const Index second = opaque(first + cache_line);
+#pragma GCC unroll 8
+    for (int leg = 0; leg < Radix; ++leg) {
+      const std::byte* row = pointer_to(rows[leg]);
+      prefetch_line<Write>(row + first);
+      if (vector_bytes<T> == cache_line) prefetch_line<Write>(row + second);
+    }
+  }
+
+ private:
+  const Rows& given_;
+  const Address* rows_;
+  /// With an offset for each vector, adding it is part of the load or store.
+  Index low_;
+  Index high_;
+};
+
+template <class T, int Radix>
+void level_in_tile(const Tile& tile, const Butterflies& level, Pace& ahead) {
+  // Any store through a vector might change the arguments.
+  const Index leg_bytes = level.leg_bytes;
+  const Index count = level.blocks * level.per_block;
+  for (Index group = 0; group < tile.groups; ++group) {
+    std::byte* data = tile.data + group * tile.group_bytes;
+    const Cell* cell = level.cells;
+    const Cell* const end = cell + count;
+    if (level.twiddles == nullptr) {
+      for (; cell != end; ++cell) {
+        pace(ahead, Radix);
+        const Legs<T> legs{opaque(data + *cell), leg_bytes};
+        dft<Radix, T>(legs, legs);
+      }
+    }
+    while (cell != end) {
+      const T* twiddles = static_cast<const T*>(level.twiddles);
+      for (const Cell* stop = cell + level.per_block; cell != stop; ++cell) {
+        pace(ahead, Radix);
+        const Legs<T> legs{opaque(data + *cell), leg_bytes};
+        dft<Radix, T>(legs, TwiddledLegs<T>{legs, twiddles});
+        twiddles += 2 * (Radix - 1);
+      }
+    }
+  }
+}
+
+template <class T, int Radix>
+void level_from_rows(const Tile& tile, const Butterflies& level, const Rows& rows, double scale,
+                     Pace& ahead) {
+  const Index leg_bytes = level.leg_bytes;
+  const T factor = static_cast<T>(scale);
+  for (Index group = 0; group < tile.groups; ++group) {
+    std::byte* data = tile.data + group * tile.group_bytes;
+    const T* twiddles = static_cast<const T*>(level.twiddles);
+    RowLegs<T, Radix> source(rows, group);
+    const Cell* cell = level.cells;
+    const Cell* const end = cell + level.per_block;
+    for (; twiddles == nullptr && cell != end; ++cell, source.advance()) {
+      pace(ahead, Radix);
+      source.template prefetch<false>();
+      dft<Radix, T>(source, Legs<T>{opaque(data + *cell), leg_bytes});
+    }
+    for (; cell != end; ++cell, source.advance()) {
+      pace(ahead, Radix);
+      source.template prefetch<false>();
+      dft<Radix, T>(source, ScaledLegs<T>{{{opaque(data + *cell), leg_bytes}, twiddles}, &factor});
+      twiddles += 2 * (Radix - 1);
+    }
+  }
+}
+
+template <class T, int Radix, bool Stream>
+HWY_INLINE void write_level(const Tile& tile, const Butterflies& level, const Rows& rows,
+                            Pace& ahead) {
+  const Cell* const end = level.cells + level.blocks;
+  for (Index group = 0; group < tile.groups; ++group) {
+    std::byte* data = tile.data + group * tile.group_bytes;
+    RowLegs<T, Radix, Stream> sink(rows, group);
+    for (const Cell* cell = level.cells; cell != end; ++cell, sink.advance()) {
+      pace(ahead, Radix);
+      sink.template prefetch<true>();
+      dft<Radix, T>(Legs<T>{opaque(data + *cell), 2 * vector_bytes<T>}, sink);
+    }
+  }
+}
+
+template <class T, int Radix>
+void level_to_rows(const Tile& tile, const Butterflies& level, const Rows& rows, Pace& ahead) {
+  if constexpr (streams_rows<T>) {
+    if (rows.stream) return write_level<T, Radix, true>(tile, level, rows, ahead);
+  }
+  write_level<T, Radix, false>(tile, level, rows, ahead);
+}
+
+template <class T, int Radix>
+void level_between_rows(Index groups, const Rows& from, const Rows& to, Pace& ahead) {
+  for (Index group = 0; group < groups; ++group) {
+    const RowLegs<T, Radix> source(from, group);
+    const RowLegs<T, Radix> sink(to, group);
+    pace(ahead, Radix);
+    source.template prefetch<false>();
+    sink.template prefetch<true>();
+    dft<Radix, T>(source, sink);
+  }
+}
+
+template <class T, int... Radices>
+void add_codelets(CodeletTable& table) {
+  ((table[Radices] = {level_in_tile<T, Radices>, level_from_rows<T, Radices>,
+                      level_to_rows<T, Radices>, level_between_rows<T, Radices>}),
+   ...);
+}
+
+/// Large radices need many registers. Older instruction sets get few, to bound the build time.
+template <class T>
+CodeletTable make_codelets() {
+  CodeletTable table{};
+  add_codelets<T, 1, 2, 3, 4, 5, 7, 11, 13>(table);
+  if constexpr (vector_bytes<T> >= 32 || registers >= 32)
+    add_codelets<T, 6, 8, 9, 10, 12, 15, 16>(table);
+  if constexpr (vector_bytes<T> >= 64) add_codelets<T, 14, 18, 20, 24, 25, 32>(table);
+  return table;
+}
+
+}  // namespace weft::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,67 @@
+#include "cpu/stage/threads.hpp"
+
+#include <gtest/gtest.h>
+#include <pthread.h>
+#include <sys/wait.h>
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+namespace weft::test {
+namespace {
+
+using detail::cpu::for_each_task;
+
+/// Runs two tasks that wait for each other, and so need two threads. Returns the helper.
+pthread_t meet_helper() {
+  std::atomic<int> arrived = 0;
+  pthread_t helper{};
+  for_each_task(2, 2, [&](Index, int thread) {
+    if (thread == 1) helper = pthread_self();
+    ++arrived;
+    while (arrived < 2) std::this_thread::yield();
+  });
+  return helper;
+}
+
+TEST(Threads, EachTaskRunsOnceOnAThreadOfItsCall) {
+  for (int call = 0; call < 300; ++call) {
+    const int threads = 1 + call * 7 % 5;
+    std::vector<std::atomic<int>> runs(call % 40);
+    for_each_task(threads, std::ssize(runs),
+                  [&](Index task, int thread) { runs[task] += thread < threads ? 1 : 100; });
+    for (const std::atomic<int>& count : runs) ASSERT_EQ(count, 1) << "call " << call;
+  }
+}
+
+TEST(Threads, ACallDoesNotWaitForAThreadWithoutWork) {
+  static std::atomic<bool> held;
+  const pthread_t helper = meet_helper();
+  const auto before = std::signal(SIGUSR1, [](int) {
+    held = true;
+    while (held) sched_yield();
+  });
+  pthread_kill(helper, SIGUSR1);
+  while (!held) std::this_thread::yield();
+  int own = 0;
+  for_each_task(2, 10, [&](Index, int thread) { own += thread == 0 ? 1 : 0; });
+  held = false;
+  std::signal(SIGUSR1, before);
+  EXPECT_EQ(own, 10);
+}
+
+TEST(Threads, TheChildOfAForkGetsThreadsOfItsOwn) {
+  meet_helper();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(pthread_equal(meet_helper(), pthread_self()));
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+}  // namespace
+}  // namespace weft::test
