@@ -23,16 +23,14 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
+include(GNUInstallDirs)
+include(cmake/mpi.cmake)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(hwy 1.0 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 if(WEFT_WITH_CUDA)
   find_package(CUDAToolkit 12)
 endif()
-
-include(GNUInstallDirs)
 
 add_subdirectory(src)
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)

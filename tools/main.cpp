@@ -31,6 +31,9 @@ void dispatch(const World& world, const Arguments& arguments) {
 void check_launcher(const World& world) {
   const int started = launched_ranks().value_or(1);
   if (world.size() > 1 || started <= 1) return;
+#ifdef WEFT_NO_MPI
+  refuse("the launcher started ", started, " ranks, but ", WEFT_NO_MPI);
+#endif
   refuse("the launcher started ", started, " ranks, but MPI sees one; ",
          "use the mpirun of the MPI library that Weft was built with");
 }

@@ -42,6 +42,9 @@ void free_key_at_finalize() {
 
 void check_usable(MPI_Comm user) {
   if (user == MPI_COMM_NULL) refuse("the communicator is MPI_COMM_NULL");
+#ifdef WEFT_NO_MPI
+  fail(ErrorCode::unavailable, WEFT_NO_MPI);
+#endif
   int flag = 0;
   MPI_Initialized(&flag);
   if (flag == 0) refuse("MPI is not initialised; without it only MPI_COMM_SELF can be used");

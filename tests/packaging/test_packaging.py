@@ -126,11 +126,40 @@ def test_inside_another_build(route):
         assert launch("./consumer").stdout == "64\n"
 
 
-@pytest.mark.skipif(not REBUILDS, reason="it compiles the whole library again")
-def test_wheel_from_a_git_url():
+rebuilds = pytest.mark.skipif(not REBUILDS, reason="it compiles the whole library again")
+TRANSFORM = "import numpy, weft; print(weft.rfftn(numpy.ones((4, 4, 4)))[0, 0, 0].real)"
+DISTRIBUTED = "import weft; from mpi4py import MPI; weft.Plan(MPI.COMM_WORLD, (4, 4), float)"
+
+
+def install(*arguments) -> None:
     launch(sys.executable, "-m", "venv", "venv")
-    launch("venv/bin/pip", "wheel", "--no-deps", f"git+{ROOT.as_uri()}", timeout=None)
-    launch("venv/bin/pip", "install", *Path().glob("weft-*.whl"))
-    program = "import numpy, weft; print(weft.rfftn(numpy.ones((4, 4, 4)))[0, 0, 0].real)"
-    assert launch("venv/bin/python", "-I", "-c", program).stdout == "64.0\n"
+    launch("venv/bin/pip", "install", *arguments, timeout=None)
+    assert launch("venv/bin/python", "-I", "-c", TRANSFORM).stdout == "64.0\n"
+
+
+@rebuilds
+def test_pip_from_a_git_url():
+    install("mpi4py", f"git+{ROOT.as_uri()}")
+    launch("venv/bin/python", "-I", "-c", DISTRIBUTED, ranks=2)
     check_command(Path("venv/bin/weft").absolute())
+
+
+@rebuilds
+def test_pip_from_a_git_url_where_no_mpi_is_found(monkeypatch):
+    monkeypatch.setenv("CMAKE_ARGS", "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON")
+    install("mpi4py", f"git+{ROOT.as_uri()}")
+    for command in ["venv/bin/python", "-I", "-c", DISTRIBUTED], ["venv/bin/weft", "devices"]:
+        assert "install MPI" in launch(*command, ranks=2, check=False).stderr
+
+
+@rebuilds
+def test_wheel_is_self_contained():
+    launch(ROOT / "scripts/wheel", Path.cwd(), timeout=None)
+    install("numpy==1.24.*" if sys.version_info < (3, 12) else "numpy", *Path().glob("*.whl"))
+    (module,) = Path("venv").glob("lib/*/site-packages/weft/_core*.so")
+    outside = [
+        line.split()[0]
+        for line in launch("ldd", module).stdout.splitlines()
+        if "=> /" in line and "site-packages" not in line
+    ]
+    assert {name.partition(".")[0] for name in outside} <= {"libc", "libgcc_s", "libm", "libstdc++"}

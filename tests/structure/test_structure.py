@@ -53,6 +53,18 @@ def test_only_the_gpu_folders_need_cuda():
     assert [f for f in users if not {"gpu", "cuda"} & set(f.relative_to(SRC).parts)] == []
 
 
+def test_the_build_without_mpi_declares_every_name():
+    tops = ("src", "include", "tools", "bindings")
+    files = [f for top in tops for f in (ROOT / top).rglob("*") if f.suffix in {*CODE, ".c", ".h"}]
+    stand_in = ROOT / "include/weft/no_mpi/mpi.h"
+
+    def names(file):
+        code = re.sub(r'//.*|/\*[\s\S]*?\*/|".*?"', "", file.read_text())
+        return set(re.findall(r"\bMPI_\w+", code))
+
+    assert set().union(*map(names, files)) - names(stand_in) == set()
+
+
 def test_no_folder_is_crowded():
     tops = ("bench", "bindings", "docs", "examples", "src", "tests", "tools")
     folders = [f for top in tops for f in (ROOT / top).glob("**/") if f.name != "__pycache__"]

@@ -11,7 +11,9 @@ namespace weft::command {
 World::World() : uses_mpi_(launched()) {
   if (!uses_mpi_) return;
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  // Only a build without MPI returns from a failed start.
+  uses_mpi_ = MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided) == MPI_SUCCESS;
+  if (!uses_mpi_) return;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
 }

@@ -42,6 +42,11 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate_error);
   module.attr("version") = WEFT_VERSION;
   module.attr("alone") = alone;
+#ifdef WEFT_NO_MPI
+  module.attr("mpi_obstacle") = WEFT_NO_MPI;
+#else
+  module.attr("mpi_obstacle") = "";
+#endif
 #ifdef OPEN_MPI
   module.attr("open_mpi") = true;
 #else

@@ -79,7 +79,7 @@ class Library(ABC):
         return "cpu"
 
     def conjugate(self, array: Array) -> None:
-        self.module.conjugate(array, out=array)
+        self.module.conjugate(array, array)
 
     def detached(self, array: Array) -> Array:
         return array

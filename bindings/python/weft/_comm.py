@@ -24,6 +24,10 @@ def comm_handle(comm: Comm) -> int:
     mpi = sys.modules.get("mpi4py.MPI")
     if mpi is None or not isinstance(comm, mpi.Comm):
         raise TypeError(f"the first argument is an mpi4py communicator or None, not {comm!r}")
+    if _core.mpi_obstacle:
+        if not comm or comm.size > 1:
+            raise UnavailableError(_core.mpi_obstacle)
+        return _core.alone
     vendor = mpi.get_vendor()[0]
     if (vendor == "Open MPI") != _core.open_mpi:
         raise UnavailableError(

@@ -17,6 +17,7 @@ _Step = Callable[[int], _T]
 version: str
 alone: int
 open_mpi: bool
+mpi_obstacle: str
 
 class Workspace:
     def __init__(self) -> None: ...

@@ -84,6 +84,13 @@ def test_out_may_overlap_the_input():
         room = values.copy()
         weft.fft(room[:16], out=room[shift : shift + 16])
         assert_close(room[shift : shift + 16], np.fft.fft(values[:16]))
+    for n in 4, 4, 100:
+        square = random_array((n, n), "c16")
+        expected = np.fft.fft(square.T)
+        assert_close(weft.fft(square.T, out=square), expected)
+        rows = square.view(float)[:, : 2 * n - 2]
+        expected = np.fft.rfft2(rows)
+        assert_close(weft.rfft2(rows, out=square), expected)
 
 
 @pytest.mark.parametrize(

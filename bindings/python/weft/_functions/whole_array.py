@@ -44,10 +44,11 @@ def _preparation(
     if readable and common == problem.shape:
         return itemgetter(part)
     make = library.maker(array, problem.shape, dtype, zeroed=common != problem.shape)
+    filled, crops = ... if common == problem.shape else part, common != memory.shape
 
     def copy(source: Array) -> Array:
         result = make()
-        result[part] = source if common == memory.shape else source[part]
+        result[filled] = source[part] if crops else source
         if conjugate:
             library.conjugate(result)
         return result

@@ -1,0 +1,26 @@
+# Sets weft_mpi to the target of a real MPI, or else the header that stands in for one.
+set(WEFT_WITH_MPI AUTO CACHE STRING "ON, OFF for one process only, or AUTO to use MPI if it is found")
+set(MPI_CXX_SKIP_MPICXX ON)
+if(WEFT_WITH_MPI STREQUAL AUTO)
+  find_package(MPI 3.1 COMPONENTS CXX)
+  set(weft_has_mpi ${MPI_CXX_FOUND})
+elseif(WEFT_WITH_MPI)
+  find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
+  set(weft_has_mpi ON)
+else()
+  set(weft_has_mpi OFF)
+endif()
+
+if(weft_has_mpi)
+  set(weft_mpi MPI::MPI_CXX)
+else()
+  message(NOTICE "Building Weft without MPI, for one process. Tests, examples and benchmarks need MPI.")
+  set(weft_mpi weft_no_mpi)
+  add_library(weft_no_mpi INTERFACE)
+  target_include_directories(weft_no_mpi INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/weft/no_mpi>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/weft/no_mpi>)
+  foreach(part IN ITEMS TESTS EXAMPLES BENCHMARKS)
+    set(WEFT_BUILD_${part} OFF)
+  endforeach()
+endif()
