@@ -84,6 +84,9 @@ class Library(ABC):
     def detached(self, array: Array) -> Array:
         return array
 
+    def note_write(self, array: Array) -> None:
+        return None
+
     @property
     def memory_errors(self) -> tuple[type[Exception], ...]:
         return (MemoryError,)
@@ -228,6 +231,10 @@ class Torch(Library):
 
     def detached(self, array: Array) -> Array:
         return array.detach()
+
+    def note_write(self, array: Array) -> None:
+        """A backward pass that needs the old values then fails, in place of using the new ones."""
+        self.module.autograd.graph.increment_version(array)
 
     @property
     def memory_errors(self) -> tuple[type[Exception], ...]:

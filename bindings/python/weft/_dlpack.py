@@ -36,7 +36,7 @@ def imported(array: Any) -> Array | None:
     return importlib.import_module("torch" if loaded else "cupy").from_dlpack(array)
 
 
-def exported(result: Array, like: Any) -> Array:
-    """In the library of `like`, if that can take it."""
-    namespace = namespace_of(like)
+def like_source(result: Array, source: Any) -> Array:
+    """In the library of `source`, if that came through DLPack and can take the result back."""
+    namespace: Any = None if find_library(source.__class__) else namespace_of(source)
     return namespace.from_dlpack(result) if hasattr(namespace, "from_dlpack") else result

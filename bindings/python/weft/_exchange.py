@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arrays import Array
 from ._comm import Comm, collective_checks, comm_handle
+from ._dlpack import like_source
 from ._dtypes import plain_element, to_dtype
 from ._layout import (
     Box,
@@ -78,14 +79,14 @@ class Redistribution(PlanBase):
             method, sides = self._core.start_backward, (self._output, self._input)
         else:
             self._refuse(self._core.start_forward, ValueError(f"unknown direction {direction!r}"))
-        self._in_flight = source, self._call(method, sides, source, out, call)
+        self._in_flight = source, out, self._call(method, sides, source, out, call)
 
     def finish(self) -> Array:
         """Returns what `forward` or `backward` would have."""
         with self._lock:
             self._core.finish()
-            (_, out), self._in_flight = self._in_flight, None
-        return out
+            (source, out, result), self._in_flight = self._in_flight, None
+        return like_source(result, source) if out is None else out
 
 
 class Halo(PlanBase):

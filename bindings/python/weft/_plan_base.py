@@ -23,13 +23,13 @@ from ._arrays import (
     stream_handle,
 )
 from ._comm import Comm
-from ._dlpack import exported, imported
+from ._dlpack import imported, like_source
 from ._dtypes import dtype_from_core
 from ._errors import CallbackError, InvalidArgumentError, InvalidTypeError, as_error
 from ._layout import layout_from_core
 from ._operations import Operation
 from ._plain_operations import PlainOperations
-from ._side import Side, first_array
+from ._side import Side, first_array, note_written
 from ._workspace import Workspace
 
 _UNKNOWN_OPTION = "unknown option"
@@ -206,9 +206,9 @@ class PlanBase:
         return torch_plans.call(self, method, source, out, call)
 
     def _direct(self, method: str, source: Array, out: Array | None, call: CallOptions) -> Array:
-        return self._call(
-            getattr(self._base, method), self._method_sides(method), source, out, call
-        )
+        sides = self._method_sides(method)
+        result = self._call(getattr(self._base, method), sides, source, out, call)
+        return like_source(result, source) if out is None else out
 
     def _call(
         self,
@@ -225,9 +225,7 @@ class PlanBase:
         except Exception as error:
             self._refuse(method, error)
         self._run(method, *arguments)
-        if out is not None:
-            return out
-        return result if view is None else exported(result, source)
+        return result
 
     def _arguments(
         self, sides: tuple[Side, Side], source: Array, out: Array | None, call: CallOptions
@@ -239,9 +237,12 @@ class PlanBase:
         addresses = source_side.addresses(source, "source", written=False)
         library = library_of(first_array(source)) if addresses != [] else self._library(None)
         stream = self._stream(library, call.get("stream"))
+        overwritten = source if self.in_place else out
         if out is None:
             out = self._new_output(target_side, source, library, stream)
         targets = target_side.addresses(out, "destination", written=True)
+        if overwritten is not None:
+            note_written(overwritten)
         user_data = address_of(call.get("user_data"))
         return out, (addresses, targets, stream, user_data, bool(call.get("time_stages")))
 

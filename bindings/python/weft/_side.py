@@ -16,6 +16,11 @@ def _is_list(array: Array) -> bool:
     return isinstance(array, (list, tuple))
 
 
+def note_written(arrays: Array) -> None:
+    for array in arrays if _is_list(arrays) else [arrays]:
+        library_of(array).note_write(array)
+
+
 def first_array(array: Array) -> Array:
     return array[0] if _is_list(array) and array else array
 

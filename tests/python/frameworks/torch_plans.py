@@ -191,6 +191,15 @@ def test_in_place_and_half_precision():
     assert plan.forward(tensor(np.ones(4)).bfloat16())[0] == 4
 
 
+def test_overwriting_a_saved_tensor_is_noticed():
+    plan = weft.Plan(None, 4, complex, device=DEVICE)
+    x, saved = tensor(np.ones(4, complex)), plan.make_output(torch)
+    product = (x * saved).real.sum()
+    plan.forward(x.detach(), saved)
+    with pytest.raises(RuntimeError, match="inplace operation"):
+        product.backward()
+
+
 def test_gradients_are_not_dropped_silently():
     plan = weft.Plan(comm, SHAPE, float, device=DEVICE)
     x = part(random_array(SHAPE), plan.input_layout)

@@ -151,6 +151,9 @@ def test_signal_on_one_rank_ends_tuning_on_all():
     comm.Barrier()
     # The timer counts this process's own work, so it cannot go off before planning has begun.
     signal.setitimer(signal.ITIMER_VIRTUAL, 0.1 if comm.rank == 0 else 0)
-    with pytest.raises(KeyboardInterrupt):
-        weft.Plan(comm, (64, 64, 64), complex, tuning=tuning)
-    signal.signal(signal.SIGVTALRM, outer)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            weft.Plan(comm, (64, 64, 64), complex, tuning=tuning)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, outer)

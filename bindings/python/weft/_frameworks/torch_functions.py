@@ -92,7 +92,7 @@ def transform(x: Tensor, out: Tensor | None, arguments: Arguments) -> Tensor:
     elif plain and widened(x.dtype) == x.dtype and (out is None or is_plain(out)):
         result = solve(_LIBRARY, _resolved(x.detach()), out, problem, arguments)
         if out is not None:
-            torch.autograd.graph.increment_version(out)
+            _LIBRARY.note_write(out)
         return result
     else:
         result = _recorded(x, problem)

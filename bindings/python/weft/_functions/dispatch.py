@@ -7,7 +7,7 @@ import numpy as np
 
 from .._arrays import Array, find_library, library_named, library_of
 from .._core import repeat
-from .._dlpack import exported, imported
+from .._dlpack import imported, like_source
 from .._errors import InvalidTypeError
 from .rules import Arguments, problem_for
 from .whole_array import is_single, solve
@@ -55,7 +55,7 @@ def _by_library(x: Any, out: Array | None, arguments: Arguments) -> Array:
         result = repeat(arguments, array, None, None, 0) if out is None else None
         return _plain(array, out, arguments) if result is None else result
     if out is None:
-        return exported(_by_library(view, None, arguments), x)
+        return like_source(_by_library(view, None, arguments), x)
     target = imported(out)
     _by_library(view, out if target is None else target, arguments)
     return out
