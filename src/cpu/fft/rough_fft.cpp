@@ -1,5 +1,7 @@
 #include "cpu/fft/rough_fft.hpp"
 
+#include <utility>
+
 #include "base/fail.hpp"
 #include "base/roots.hpp"
 #include "cpu/fft/factoring.hpp"
