@@ -71,6 +71,11 @@ Options transform_options(const weft_options* callers) {
   options.middle_ranks = given.middle_ranks;
   options.forward = {from_c(given.forward_load), from_c(given.forward_store)};
   options.backward = {from_c(given.backward_load), from_c(given.backward_store)};
+  const weft_direction direction =
+      checked_choice(given.direction, WEFT_BACKWARD_ONLY, "weft_direction");
+  if (direction == WEFT_FORWARD_ONLY) options.direction = Direction::forward;
+  if (direction == WEFT_BACKWARD_ONLY) options.direction = Direction::backward;
+  options.overwrite_source = given.overwrite_source != 0;
   return options;
 }
 
@@ -93,7 +98,9 @@ ExchangeOptions exchange_options(const weft_options* callers) {
       {"forward_load", given.forward_load.count != 0},
       {"forward_store", given.forward_store.count != 0},
       {"backward_load", given.backward_load.count != 0},
-      {"backward_store", given.backward_store.count != 0}};
+      {"backward_store", given.backward_store.count != 0},
+      {"direction", integer_in(given.direction) != 0},
+      {"overwrite_source", given.overwrite_source != 0}};
   for (const auto& [name, set] : foreign) {
     if (set) refuse(std::string("the option ") + name + " is only for transforms and convolutions");
   }

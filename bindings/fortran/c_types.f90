@@ -75,6 +75,7 @@ module weft_m_c_types
     type(c_operations) :: forward_load, forward_store, backward_load, backward_store
     type(c_funptr) :: interrupted = c_null_funptr
     type(c_ptr) :: interrupt_data = c_null_ptr
+    integer(c_int) :: direction = 0, overwrite_source = 0
   end type
 
   type, bind(c) :: c_call

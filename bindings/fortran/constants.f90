@@ -25,6 +25,7 @@ module weft_m_constants
     enumerator :: weft_effort_estimate = 0, weft_effort_measure, weft_effort_patient
     enumerator :: weft_choice_type = 0, weft_choice_kind, weft_choice_norm, weft_choice_device, &
       weft_choice_engine, weft_choice_transport, weft_choice_effort
+    enumerator :: weft_both_directions = 0, weft_forward_only, weft_backward_only
     enumerator :: weft_spectral = 0, weft_physical
     enumerator :: weft_input = 0, weft_output, weft_middle, weft_interior, &
       weft_backward_source, weft_backward_destination

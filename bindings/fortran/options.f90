@@ -53,6 +53,11 @@ module weft_m_options
     !> each run. A result other than 0 ends planning on all ranks.
     type(c_funptr) :: interrupted = c_null_funptr
     type(c_ptr) :: interrupt_data = c_null_ptr
+
+    !> For transforms. A plan of one direction spares the time and memory of the other.
+    integer :: direction = weft_both_directions
+    !> For transforms and convolutions. A call may leave any values in its source.
+    logical :: overwrite_source = .false.
   end type
 
   !> The C structure, and what it points to.
@@ -94,7 +99,8 @@ contains
            middle_ranks=from%middle_ranks, forward_load=c_operations(), &
            forward_store=c_operations(), backward_load=c_operations(), &
            backward_store=c_operations(), interrupted=from%interrupted, &
-           interrupt_data=from%interrupt_data)
+           interrupt_data=from%interrupt_data, direction=from%direction, &
+           overwrite_source=flag(from%overwrite_source))
       call operations_to_c(from%forward_load, dimensions, made%forward_load, to%forward_load)
       call operations_to_c(from%forward_store, dimensions, made%forward_store, to%forward_store)
       call operations_to_c(from%backward_load, dimensions, made%backward_load, to%backward_load)

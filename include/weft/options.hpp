@@ -85,6 +85,11 @@ struct Options {
   Workspace workspace{};
   bool defer_workspace = false;
   Tuning tuning{};
+
+  /// Plans only this direction, which spares the time and memory of the other.
+  std::optional<Direction> direction{};
+  /// A call may leave any values in the array that it reads, where that spares workspace.
+  bool overwrite_source = false;
 };
 
 /// Options of a redistribution or a halo exchange. They mean what they do in `Options`.

@@ -69,6 +69,8 @@ struct Program {
   std::vector<PeerOffset> peer_offsets;
   /// Whether the call is right when its two arrays start at the same address.
   bool in_place_safe = false;
+  /// Whether the caller has allowed it to write to its source.
+  bool may_overwrite_source = false;
   /// The changes of distribution, and this rank's traffic in them by any platform.
   int redistributions = 0;
   int peers = 0;

@@ -37,6 +37,7 @@ RandomProblem::RandomProblem(unsigned seed, bool general) : engine_(seed) {
   if (!options.output.box && (!options.input.box || physical == spectral) && chance(3)) {
     options.output_layout = OutputLayout::like_input;
   }
+  options.overwrite_source = chance(3);
   if (!general) return;
   options.first_slab = !chance(4);
   options.last_slab = !chance(4);

@@ -56,19 +56,26 @@ void check_call(RandomProblem& problem, const PlanBase& plan, const End& from, c
             bound)
       << plan.report().text();
   EXPECT_TRUE(target.guards_intact());
-  EXPECT_TRUE(in_place || source.contents() == before) << "the source changed";
+  EXPECT_TRUE(source.guards_intact());
+  EXPECT_TRUE(in_place || problem.options.overwrite_source || source.contents() == before)
+      << "the source changed";
 }
 
 void check_transform(unsigned seed, bool general) {
   RandomProblem problem(seed, general);
+  std::optional<Direction>& only = problem.options.direction;
+  if (problem.chance(5)) only = static_cast<Direction>(problem.draw(0, 1));
   Plan plan(MPI_COMM_WORLD, problem.shape, problem.type, problem.options);
   const End physical{plan.input_layout(), problem.type};
   const End spectral{plan.output_layout(), problem.spectral_type()};
-  const Field input = random_field(problem.physical_shape(), is_complex(physical.type), seed);
-  const Field spectrum = problem.forward(input);
-  check_call(problem, plan, physical, spectral, input, spectrum,
-             bound_for(problem, spectrum, general),
-             [&](const Buffer& from, const Buffer& to) { plan.forward(from, to); });
+  if (only != Direction::backward) {
+    const Field input = random_field(problem.physical_shape(), is_complex(physical.type), seed);
+    const Field spectrum = problem.forward(input);
+    check_call(problem, plan, physical, spectral, input, spectrum,
+               bound_for(problem, spectrum, general),
+               [&](const Buffer& from, const Buffer& to) { plan.forward(from, to); });
+  }
+  if (only == Direction::forward) return;
   // A random spectrum is not Hermitian, so this also shows what the inverse ignores.
   const Field modes = random_field(problem.spectral_shape(), is_complex(spectral.type), ~seed);
   const Field field = problem.backward(modes);

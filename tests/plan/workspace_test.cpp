@@ -57,6 +57,43 @@ TEST(Workspaces, OneThatIsTooSmallIsRefusedAndTheOldOneKept) {
   expect_mean_of_ones(plan);
 }
 
+TEST(Workspaces, ASourceThatMayBeOverwrittenTakesThePlaceOfOne) {
+  const Indices shape{40, 40, 48};
+  RealPlan<double> keeps(MPI_COMM_SELF, shape);
+  RealPlan<double> spoils(MPI_COMM_SELF, shape, {.overwrite_source = true});
+  EXPECT_GT(keeps.workspace_bytes(), 0U);
+  EXPECT_EQ(spoils.workspace_bytes(), 0U);
+  auto field = spoils.make_input();
+  auto spectrum = spoils.make_output();
+  set(spectrum, spike({3, 2, 1}, 0.5));
+  spoils.backward(spectrum, field);
+  const Formula expected = wave(shape, {3, 2, 1});
+  EXPECT_LT(deviation(field, [&](const Indices& at, Index) { return expected(at, 0).real(); }),
+            1e-14);
+  const Complex* fixed = spectrum.data();
+  EXPECT_TRUE(mentions(error_of([&] { spoils.backward(fixed, field); }), "source is read-only"));
+}
+
+TEST(Workspaces, APlanOfOneDirectionHasNoneForTheOther) {
+  const Indices shape{40, 40, 48};
+  RealPlan<double> forward(MPI_COMM_SELF, shape, {.direction = Direction::forward});
+  EXPECT_EQ(forward.workspace_bytes(), 0U);
+  auto field = forward.make_input();
+  auto spectrum = forward.make_output();
+  EXPECT_TRUE(mentions(error_of([&] { forward.backward(spectrum, field); }),
+                       "made for the forward direction only"));
+  RealPlan<double> backward(MPI_COMM_SELF, shape,
+                            {.tuning = {Effort::patient}, .direction = Direction::backward});
+  EXPECT_EQ(backward.input_shape(), shape);
+  EXPECT_TRUE(mentions(error_of([&] { backward.forward(field, spectrum); }),
+                       "made for the backward direction only"));
+  EXPECT_TRUE(mentions(error_of([&] {
+                         Convolution(MPI_COMM_SELF, shape, ElementType::float64, Domain::spectral,
+                                     {Scale{2}}, {.direction = Direction::forward});
+                       }),
+                       "takes no `direction`"));
+}
+
 TEST(Workspaces, PlansShareOne) {
   RealPlan<double> large(MPI_COMM_WORLD, {13, 14, 15}, on_test_device({.defer_workspace = true}));
   RealPlan<double> small(MPI_COMM_WORLD, {9, 5, 7}, on_test_device({.defer_workspace = true}));

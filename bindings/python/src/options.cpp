@@ -83,6 +83,8 @@ Options read_options(nb::handle value) {
   fields.read("forward", options.forward, read_direction);
   fields.read("backward", options.backward, read_direction);
   fields.read("engine", options.engine);
+  fields.read("direction", options.direction);
+  fields.read("overwrite_source", options.overwrite_source);
   read_common(fields, options);
   return options;
 }

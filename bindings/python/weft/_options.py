@@ -64,6 +64,8 @@ class Options(ExchangeOptions, total=False):
     forward: Operations
     backward: Operations
     engine: str
+    direction: Literal["forward", "backward"]
+    overwrite_source: bool
 
 
 def _names(names: str | Sequence[str]) -> list[str]:

@@ -234,7 +234,8 @@ class PlanBase:
             raise TypeError(f"{_UNKNOWN_OPTION} {min(unknown)!r}")
         self._converter.check_tensors()
         source_side, target_side = sides
-        addresses = source_side.addresses(source, "source", written=False)
+        spoils = bool(self._options.get("overwrite_source"))
+        addresses = source_side.addresses(source, "source", written=spoils)
         library = library_of(first_array(source)) if addresses != [] else self._library(None)
         stream = self._stream(library, call.get("stream"))
         overwritten = source if self.in_place else out
@@ -243,6 +244,8 @@ class PlanBase:
         targets = target_side.addresses(out, "destination", written=True)
         if overwritten is not None:
             note_written(overwritten)
+        if spoils:
+            note_written(source)
         user_data = address_of(call.get("user_data"))
         return out, (addresses, targets, stream, user_data, bool(call.get("time_stages")))
 

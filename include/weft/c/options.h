@@ -13,6 +13,12 @@ extern "C" {
 
 typedef struct weft_workspace weft_workspace;
 
+typedef enum weft_direction {
+  WEFT_BOTH_DIRECTIONS,
+  WEFT_FORWARD_ONLY,
+  WEFT_BACKWARD_ONLY
+} weft_direction;
+
 /* "Input" is the physical side and "output" the spectral side, in both directions. */
 typedef struct weft_options {
   size_t size;
@@ -67,6 +73,12 @@ typedef struct weft_options {
      ends planning with `WEFT_ERROR_INTERRUPTED` on all. */
   int (*interrupted)(void* interrupt_data);
   void* interrupt_data;
+
+  /* For transforms. A plan of one direction spares the time and memory of the other. */
+  weft_direction direction;
+  /* For transforms and convolutions. A call may leave any values in its source, although that is
+     declared `const`, where that spares workspace. */
+  int overwrite_source;
 } weft_options;
 
 static inline weft_options weft_default_options(void) {

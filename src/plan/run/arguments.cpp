@@ -116,7 +116,8 @@ void Arguments::bind(const std::vector<Program>& programs, int number, const Buf
     collect_arrays(source, {"array", from, to, both, false, device}, sources_);
     collect_arrays(target, {"array", to, from, both, true, device}, targets_);
   } else {
-    collect_arrays(source, {"source", from, from, from.bytes, false, device}, sources_);
+    const bool written = program.may_overwrite_source;
+    collect_arrays(source, {"source", from, from, from.bytes, written, device}, sources_);
     collect_arrays(target, {"destination", to, to, to.bytes, true, device}, targets_);
   }
   check_overlap(program, in_place);

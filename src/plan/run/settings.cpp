@@ -107,7 +107,9 @@ ProblemOptions problem_options(const Options& options) {
           .last_slab = environment_flag("WEFT_LAST_SLAB").value_or(options.last_slab),
           .middle_ranks = options.middle_ranks,
           .forward = options.forward,
-          .backward = options.backward};
+          .backward = options.backward,
+          .direction = options.direction,
+          .overwrite_source = options.overwrite_source};
 }
 
 std::string describe(const Settings& settings) {

@@ -34,7 +34,8 @@ Index time_candidate(const Resources& resources, const Settings& settings,
   Channel& channel = *resources.channel;
   const Device device = resources.device.device;
   Executor executor(resources, scheduler, choices, nullptr, true);
-  const Program& program = executor.programs().front();
+  const int number = executor.programs().front().refusal ? 1 : 0;
+  const Program& program = executor.programs().at(number);
   TrialArrays source;
   TrialArrays target;
   std::vector<Index> times;
@@ -59,7 +60,7 @@ Index time_candidate(const Resources& resources, const Settings& settings,
       if (interrupted && interrupted()) fail(ErrorCode::interrupted, "the tuning was interrupted");
     });
     const auto before = std::chrono::steady_clock::now();
-    executor.start(0, addresses, false);
+    executor.start(number, addresses, false);
     executor.finish();
     if (device == Device::gpu) synchronize(settings.stream);
     const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - before;

@@ -52,12 +52,13 @@ Stage chunk_of(Stage stage, const std::vector<Piece>& sources, const std::vector
 
 class Assembler {
  public:
-  Assembler(CallDraft call, bool in_place, const Platform& platform)
+  Assembler(CallDraft call, const ProblemOptions& options, const Platform& platform)
       : call_(std::move(call)),
         stages_(call_.stages),
         platform_(platform),
-        in_place_(in_place),
-        results_(plan_storage(call_, in_place)),
+        in_place_(options.in_place),
+        results_(plan_storage(call_, in_place_,
+                              options.overwrite_source && !overlaps_itself(call_.source))),
         count_(static_cast<int>(stages_.size())),
         source_(piece_of(call_.source, Space::input)),
         target_(piece_of(call_.target, Space::output)) {}
@@ -217,9 +218,10 @@ class Assembler {
       }
     }
     if (last_read < first_write) return true;
-    return call_.phases.size() == 1 && !stages_[0].stage.steps.empty() &&
-           !overlaps_itself(call_.source) &&
-           overwrites_only_itself(stages_[0].stage, source_, target_);
+    if (first_write == count_) return false;
+    const Stage& stage = stages_[first_write].stage;
+    return call_.phases.size() == 1 && !stage.steps.empty() && !overlaps_itself(call_.source) &&
+           overwrites_only_itself(stage, source_, target_);
   }
 
   CallDraft call_;
@@ -237,13 +239,20 @@ class Assembler {
 
 Program program_in(const Problem& problem, const Decomposition& decomposition, Direction direction,
                    const Platform& platform) {
-  const bool in_place = problem.options.in_place;
+  const ProblemOptions& options = problem.options;
   CallDraft call = draft_call(problem, decomposition, direction, platform);
+  if (const Direction planned = options.direction.value_or(direction); planned != direction) {
+    return {.name = name_of(direction),
+            .source = call.source,
+            .target = call.target,
+            .refusal = concat("the plan was made for the ", planned, " direction only")};
+  }
   cut_stages(call, platform);
-  Program program = Assembler(std::move(call), in_place, platform)
+  Program program = Assembler(std::move(call), options, platform)
                         .assemble(problem.middle ? "convolution" : name_of(direction));
+  program.may_overwrite_source = options.overwrite_source;
   for (const Side* side : {&program.source, &program.target}) {
-    if ((side == &program.source && !in_place) || !overlaps_itself(*side)) continue;
+    if ((side == &program.source && !options.in_place) || !overlaps_itself(*side)) continue;
     program.refusal =
         concat(program.name, " cannot write to an array whose elements overlap: ", side->layout);
   }
@@ -260,7 +269,8 @@ std::vector<Program> transform_programs(const Problem& problem, const Decomposit
   if (!problem.middle)
     programs.push_back(program_in(problem, decomposition, Direction::backward, platform));
   // Overlapping frames can be read, so one direction may be of use without the other.
-  if (programs.front().refusal && programs.back().refusal) refuse(*programs.front().refusal);
+  const Program& wanted = programs[problem.options.direction == Direction::backward ? 1 : 0];
+  if (programs.front().refusal && programs.back().refusal) refuse(*wanted.refusal);
   return programs;
 }
 

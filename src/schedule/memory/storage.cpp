@@ -62,7 +62,7 @@ bool overwrites_only_itself(const Stage& stage, const Piece& from, const Piece& 
   return true;
 }
 
-std::vector<Storage> plan_storage(CallDraft& call, bool in_place) {
+std::vector<Storage> plan_storage(CallDraft& call, bool in_place, bool overwrite_source) {
   std::vector<StageDraft>& stages = call.stages;
   const Piece source = piece_of(call.source, Space::input);
   const Piece target = piece_of(call.target, Space::output);
@@ -91,7 +91,8 @@ std::vector<Storage> plan_storage(CallDraft& call, bool in_place) {
     if (placed[index] && !(reads_source && to_target && clashes(stages[index]))) continue;
     // Staying in the caller's array is a gain only if some later stage can leave it safely.
     const bool can_leave = index + 2 < count || !clashes(stages.back());
-    if (keeps_shape(stages[index]) && (!reads_source || (in_place && can_leave))) {
+    const bool source_serves = in_place ? can_leave : overwrite_source;
+    if (keeps_shape(stages[index]) && (!reads_source || source_serves)) {
       const Storage before = index == 0 ? Storage{Place::source} : results[index - 1];
       results[index] = {reads_source ? Place::source : Place::read, before.transfer};
     } else {

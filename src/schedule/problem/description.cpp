@@ -63,6 +63,8 @@ std::string describe(const Problem& problem) {
   add(!options.forward.store.empty(), "forward store", describe(options.forward.store));
   add(!options.backward.load.empty(), "backward load", describe(options.backward.load));
   add(!options.backward.store.empty(), "backward store", describe(options.backward.store));
+  add(options.direction.has_value(), "direction", options.direction.value_or(Direction::forward));
+  add(options.overwrite_source, "overwrite source", "yes");
   if (problem.middle) {
     const bool spectral = problem.middle->domain == Domain::spectral;
     add(true, spectral ? "spectral middle" : "physical middle",

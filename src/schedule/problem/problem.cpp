@@ -81,6 +81,7 @@ void check_layouts(const Problem& problem) {
 
 void check_middle(const Middle& middle, const ProblemOptions& options) {
   if (middle.operations.empty()) refuse("a convolution needs at least one operation");
+  if (options.direction) refuse("a convolution runs both directions, so it takes no `direction`");
   const bool spectral = middle.domain == Domain::spectral;
   const Operations& there = spectral ? options.forward : options.backward;
   const Operations& back = spectral ? options.backward : options.forward;
@@ -176,6 +177,7 @@ Problem make_problem(const Indices& shape, ElementType type, const ProblemOption
   }
   if (options.batch < 1) refuse("the batch must be at least 1, not ", options.batch);
   parse<Norm>(name_of(options.norm));
+  if (options.direction) parse<Direction>(name_of(*options.direction));
   check_count("samples", options.samples, dimensions);
   check_count("modes", options.modes, dimensions);
   check_count("origin", options.origin, dimensions);

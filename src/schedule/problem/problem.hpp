@@ -45,6 +45,8 @@ struct ProblemOptions {
   int middle_ranks = 0;
   Operations forward{};
   Operations backward{};
+  std::optional<Direction> direction{};
+  bool overwrite_source = false;
 };
 
 /// A transform, checked and with its defaults filled in. Axes are internal: 0 is the batch.
