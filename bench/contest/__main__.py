@@ -28,7 +28,8 @@ def parse_arguments() -> argparse.Namespace:
         "--without", action="append", default=[], choices=peers, metavar="PEER", help="leave it out"
     )
     add("--shape", type=shape, help="2 or 3 axes, as in 96x96x96, for all cases; needs --results")
-    add("--ranks", type=positive, default=2, help="for all suites but threads and cores (2)")
+    add("--seed", type=int, default=0, help="draws the wide suites' shapes; needs --results")
+    add("--ranks", type=positive, default=2, help="for ranks, scaling, extras and tuning (2)")
     add("--rounds", type=positive, default=7, help="timed turns of each contender (7)")
     add("--plan-seconds", type=float, default=300, help="for each FFTW plan not yet cached (300)")
     add("--machine", default=host.name(), help="names the results and the cache (%(default)s)")
@@ -41,8 +42,8 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"unknown suite {unknown.pop()}; expected {', '.join(SUITES)}")
-    if options.shape and options.results == RESULTS:
-        parser.error("--shape needs --results, since the manual shows the suites' own cases")
+    if (options.shape or options.seed) and options.results == RESULTS:
+        parser.error("--shape and --seed need --results, since the manual shows the default cases")
     options.suites = options.suites or SUITES
     options.build = options.build.resolve()
     if not any(selected_cases(options)) and "gpu" not in options.suites:
@@ -64,7 +65,7 @@ def shape(text: str) -> tuple[int, ...]:
 
 def selected_cases(options: argparse.Namespace) -> Iterator[tuple[str, Case]]:
     for suite in (suite for suite in options.suites if suite != "gpu"):
-        cases = cpu_cases(suite, options.ranks, len(host.processors()))
+        cases = cpu_cases(suite, options.ranks, len(host.processors()), options.seed)
         for case in dict.fromkeys(replace(c, shape=options.shape or c.shape) for c in cases):
             if options.cases.search(case.name):
                 yield suite, case

@@ -1,14 +1,16 @@
 """The cases of each suite."""
 
 import math
+import random
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 
 Shape = tuple[int, ...]
 
-DISTRIBUTED_PEERS = ("FFTW-MPI measure", "FFTW-MPI patient", "dtFFT", "mpi4py-fft")
+DISTRIBUTED_PEERS = ("FFTW-MPI measure", "FFTW-MPI patient", "dtFFT", "mpi4py-fft", "MKL cluster")
 THREADED_PEERS = ("MKL", "FFTW", "ducc0")
-SUITES = ("ranks", "threads", "cores", "scaling", "extras", "tuning", "gpu")
+SUITES = ("ranks", "threads", "wide", "wide-threads", "cores", "scaling", "extras", "tuning", "gpu")
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,21 @@ class Case:
     peers: tuple[str, ...] = ()
     transport: str = "auto"
     note: str = ""
+    batch: int = 1
+    backward: bool = False
+    in_place: bool = False
+    """Only Weft and MKL take these three."""
 
     @property
     def name(self) -> str:
-        return f"{shape_name(self.shape)} {self.kind} {self.precision} {self.note}".strip()
+        size = (f"{self.batch}*" if self.batch > 1 else "") + shape_name(self.shape)
+        ways = ["backward"] * self.backward + ["in place"] * self.in_place
+        return " ".join([size, self.kind, self.precision, *ways, self.note]).strip()
+
+    @property
+    def batch_shape(self) -> Shape:
+        """The axis that a batch puts before the others."""
+        return (self.batch,) if self.batch > 1 else ()
 
     @property
     def dtype(self) -> str:
@@ -51,7 +64,7 @@ class Case:
         """Roughly, for the arrays of all contenders together."""
         arrays = 3.5 * 11 if self.job == "scaling" else 5 + 3 * len(self.peers)
         element = 16 if self.precision == "double" else 8
-        return int(arrays * element * math.prod(self.spectrum_shape))
+        return int(arrays * element * self.batch * math.prod(self.spectrum_shape))
 
 
 def shape_name(shape: Shape) -> str:
@@ -72,7 +85,62 @@ def ten_times(shape: Shape) -> Shape:
     return tuple(round(n * factor) for n, factor in zip(shape, growth, strict=True))
 
 
-def cpu_cases(suite: str, ranks: int, cores: int) -> list[Case]:
+def _rough_part(n: int, primes: tuple[int, ...]) -> int:
+    for prime in primes:
+        while n % prime == 0:
+            n //= prime
+    return n
+
+
+def wide_cases(seed: int, count: int) -> list[Case]:
+    """`count` shapes of each family, spread over its sizes, each as three types of transform."""
+    draw = random.Random(seed)
+
+    def friendly(size: float) -> int:
+        """The next even length without a prime factor above 7."""
+        n = 2 * round(size * draw.uniform(0.4, 0.6))
+        while _rough_part(n, (2, 3, 5, 7)) > 1:
+            n += 2
+        return n
+
+    def awkward(size: float) -> int:
+        n = round(size)
+        while _rough_part(n, (2, 3, 5, 7, 11, 13)) == 1:
+            n += 1
+        return n
+
+    def batch(shape: Shape) -> Case:
+        return Case(shape, batch=max(round(2 ** draw.uniform(15, 22) / math.prod(shape)), 2))
+
+    def with_prime(size: float) -> Case:
+        if size < 200:
+            return Case((friendly(size), awkward(size * 0.9), awkward(size)))
+        return batch((awkward(size),)) if size < 20_000 else Case((awkward(size),))
+
+    families: dict[str, tuple[float, float, Callable[[float], Case]]] = {
+        "3-D": (32, 400, lambda n: Case((friendly(n), friendly(n), friendly(n)))),
+        "small 3-D": (12, 48, lambda n: batch(cube(friendly(n)))),
+        "2-D": (64, 6000, lambda n: Case((friendly(n), friendly(n)))),
+        "lines": (16, 50_000, lambda n: batch((friendly(n),))),
+        "one line": (4096, 1e7, lambda n: Case((friendly(n),))),
+        "primes": (30, 1e6, with_prime),
+    }
+    types = [("complex", "double", False), ("real", "single", False), ("real", "double", True)]
+    cases = []
+    for (family, (low, high, make)), step in product(families.items(), range(count)):
+        drawn = make(low * (high / low) ** ((step + draw.random()) / count))
+        drawn = replace(drawn, peers=("MKL",), note=f"({family})")
+        for kind, precision, backward in types:
+            case = replace(drawn, kind=kind, precision=precision, backward=backward)
+            cases.append(replace(case, in_place=draw.random() < 0.25))
+    return cases
+
+
+def cpu_cases(suite: str, ranks: int, cores: int, seed: int = 0) -> list[Case]:
+    if suite == "wide":
+        return wide_cases(seed, 6)
+    if suite == "wide-threads":
+        return [replace(case, threads=cores) for case in wide_cases(seed, 2)]
     sizes = [*map(cube, (64, 128, 192, 256, 360)), (4096, 4096)]
     types = [(kind, p) for p in ("double", "single") for kind in ("complex", "real")]
     main = [Case(shape, *type_) for shape, type_ in product(sizes, types)]

@@ -30,9 +30,14 @@ def _impulse(case: Case, axis: int) -> tuple[int, complex]:
     return (n // 3 + axis) % n, math.sqrt(n) * (0.3 + 0.4j if case.kind == "complex" else 0.5)
 
 
+def _entries(case: Case) -> Factors:
+    """Each entry of a batch has a factor of its own."""
+    return [1 + np.arange(count) / count for count in case.batch_shape]
+
+
 def signal(case: Case) -> Factors:
     """Along each axis, the ramp (j + 1) / n plus an impulse."""
-    factors = []
+    factors = _entries(case)
     for axis, n in enumerate(case.shape):
         place, height = _impulse(case, axis)
         j = np.arange(n)
@@ -46,7 +51,7 @@ def phases(n: int, shift: int) -> Array:
 
 
 def spectrum(case: Case) -> Factors:
-    factors = []
+    factors = _entries(case)
     for axis, n in enumerate(case.shape):
         place, height = _impulse(case, axis)
         k = np.arange(1, n)
@@ -60,6 +65,14 @@ def spectrum(case: Case) -> Factors:
             impulse = phases(n, place)
         factors.append(ramp + height * impulse)
     return factors
+
+
+def ends(case: Case) -> tuple[Factors, Factors]:
+    """What the case's transform is given, and what it must give."""
+    if not case.backward:
+        return signal(case), spectrum(case)
+    first, *others = signal(case)
+    return spectrum(case), [first * math.prod(case.shape), *others]
 
 
 def _blocks(part: Part, factors: Factors) -> Iterator[tuple[Array, Array]]:

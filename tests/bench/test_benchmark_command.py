@@ -1,6 +1,7 @@
 """The benchmark command on a tiny shape. Nothing here depends on a time."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -38,7 +39,7 @@ def test_each_peer_is_checked_or_excused_and_suites_merge(tmp_path: Path) -> Non
     row = suites["ranks"][CASE]
     assert (status, row.ranks) == (0, 2)
     assert sorted(row.peers) == sorted(DISTRIBUTED_PEERS)
-    assert all(reason.startswith("not installed") for reason in row.not_run.values())
+    assert all(re.match("not installed|complex only", why) for why in row.not_run.values())
     assert row.error.keys() == row.ms.keys() - {"copy"} >= {"Weft"}
     assert max(row.error.values()) < 1e-15
 
@@ -46,6 +47,14 @@ def test_each_peer_is_checked_or_excused_and_suites_merge(tmp_path: Path) -> Non
     assert status == 0
     assert suites["threads"][CASE].not_run["MKL"] == "not installed"
     assert suites["ranks"][CASE] == row
+
+
+def test_wide_suite_checks_batches_in_place_and_backward(tmp_path: Path) -> None:
+    cases = r"\*.* real double backward in place \(lines"
+    status, suites = benchmark(tmp_path, "wide", "--cases", cases, "--seed", "1")
+    assert status == 0
+    assert suites["wide"]
+    assert all(0 < row.error["Weft"] < 1e-15 for row in suites["wide"].values())
 
 
 def test_wrong_result_gets_no_time(tmp_path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Forward transforms and convolutions."""
+"""Transforms and convolutions."""
 
 import tempfile
 from functools import partial
@@ -9,7 +9,7 @@ from mpi4py import MPI
 
 import weft
 
-from ..closed_form import fill, phases, signal, spectrum
+from ..closed_form import ends, fill, phases, signal, spectrum
 from ..peers import PEERS, fftw_mpi, own
 from ..peers.transform import Transform, allocate
 from ..results import Row
@@ -19,14 +19,15 @@ from ..timing import Contender, contest, fastest_copy
 
 def transform(task: Task) -> Row:
     case = task.case
-    given, expected = signal(case), spectrum(case)
-    ours = own.forward(own.plan(case))
+    given, expected = ends(case)
+    ours = own.transform(case)
 
     def peer(name: str) -> Contender:
         return PEERS[name](task).checked(given, expected)
 
     def copy() -> Contender:
-        return fastest_copy(task, *(allocate(ours.input.array.size, case.dtype) for _ in range(2)))
+        size = (ours.output if case.backward else ours.input).array.size
+        return fastest_copy(task, *(allocate(size, case.dtype) for _ in range(2)))
 
     peers = {name: partial(peer, name) for name in case.peers}
     return contest(task, {"Weft": partial(ours.checked, given, expected), **peers, "copy": copy})

@@ -4,14 +4,17 @@ import ctypes
 import os
 import re
 import sys
+from functools import partial
 
+from ..cases import Case
 from ..closed_form import Array
 from ..task import NotRunError, Task
 from .transform import Transform, require_library, versions, whole_arrays
 
 CONJUGATE_EVEN_STORAGE, PLACEMENT, INPUT_STRIDES, OUTPUT_STRIDES = 10, 11, 12, 13
 DOMAINS = {"complex": 32, "real": 33}
-COMPLEX_COMPLEX, NOT_IN_PLACE = 39, 44
+TRANSFORMS, INPUT_DISTANCE, OUTPUT_DISTANCE = 7, 14, 15
+COMPLEX_COMPLEX, IN_PLACE, NOT_IN_PLACE = 39, 43, 44
 
 
 def _load() -> ctypes.CDLL:
@@ -24,25 +27,32 @@ def _load() -> ctypes.CDLL:
     return mkl
 
 
-def _strides(array: Array) -> "ctypes.Array[ctypes.c_long]":
-    return (ctypes.c_long * (array.ndim + 1))(0, *(s // array.itemsize for s in array.strides))
+def _settings(case: Case, source: Array, target: Array) -> dict[int, object]:
+    settings: dict[int, object] = {
+        PLACEMENT: IN_PLACE if case.in_place else NOT_IN_PLACE,
+        CONJUGATE_EVEN_STORAGE: COMPLEX_COMPLEX,
+        TRANSFORMS: ctypes.c_long(case.batch),
+    }
+    sides = (source, INPUT_STRIDES, INPUT_DISTANCE), (target, OUTPUT_STRIDES, OUTPUT_DISTANCE)
+    for array, strides_key, distance_key in sides:
+        strides = [stride // array.itemsize for stride in array.strides]
+        if case.batch > 1:
+            settings[distance_key] = ctypes.c_long(strides.pop(0))
+        settings[strides_key] = (ctypes.c_long * (len(strides) + 1))(0, *strides)
+    return settings
 
 
 def transform(task: Task) -> Transform:
     case, mkl = task.case, _load()
-    source, target = whole_arrays(case)
+    source, target = whole_arrays(case)[:: -1 if case.backward else 1]
     plan = ctypes.c_void_p()
     shape = (ctypes.c_long * len(case.shape))(*case.shape)
     create = mkl[f"DftiCreateDescriptor_{case.precision[0]}_md"]
-    failed = (
-        create(ctypes.byref(plan), DOMAINS[case.kind], ctypes.c_long(len(shape)), shape)
-        or mkl.DftiSetValue(plan, PLACEMENT, NOT_IN_PLACE)
-        or mkl.DftiSetValue(plan, CONJUGATE_EVEN_STORAGE, COMPLEX_COMPLEX)
-        or mkl.DftiSetValue(plan, INPUT_STRIDES, _strides(source.array))
-        or mkl.DftiSetValue(plan, OUTPUT_STRIDES, _strides(target.array))
-        or mkl.DftiCommitDescriptor(plan)
-    )
-    if failed:
+    failed = create(ctypes.byref(plan), DOMAINS[case.kind], ctypes.c_long(len(shape)), shape)
+    for key, value in _settings(case, source.array, target.array).items():
+        failed = failed or mkl.DftiSetValue(plan, key, value)
+    if failed := failed or mkl.DftiCommitDescriptor(plan):
         raise NotRunError(f"MKL refused the plan with status {failed}")
-    arguments = plan, source.array.ctypes, target.array.ctypes
-    return Transform(lambda: mkl.DftiComputeForward(*arguments), source, target)
+    compute = mkl.DftiComputeBackward if case.backward else mkl.DftiComputeForward
+    addresses = [ctypes.c_void_p(part.array.ctypes.data) for part in (source, target)]
+    return Transform(partial(compute, plan, *addresses), source, target)

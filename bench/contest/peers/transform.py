@@ -20,7 +20,7 @@ versions: dict[str, str] = {}
 
 @dataclass(frozen=True)
 class Transform:
-    """Out of place. It may overwrite its input."""
+    """It may overwrite its input."""
 
     run: Run
     input: Part
@@ -30,7 +30,11 @@ class Transform:
     def checked(self, given: Factors, expected: Factors) -> Contender:
         fill(self.input, given)
         self.run()
-        return Contender(self.run, relative_error(self.output, expected), self.settings, self)
+        error = relative_error(self.output, expected)
+        if np.may_share_memory(self.input.array, self.output.array):
+            # Other values would overflow after some calls.
+            self.input.array[...] = self.output.array[...] = 0
+        return Contender(self.run, error, self.settings, self)
 
 
 def allocate(count: int, dtype: str) -> Array:
@@ -48,10 +52,13 @@ def part_of(block: Array, lower: Sequence[int], shape: Sequence[int], order: Sha
 
 
 def whole_arrays(case: Case) -> tuple[Part, Part]:
-    """Row-major input and output for one rank."""
-    sides = (case.shape, case.dtype), (case.spectrum_shape, case.spectrum_dtype)
-    source, target = (part_of(allocate(math.prod(s), t), [0] * len(s), s) for s, t in sides)
-    return source, target
+    """The row-major physical and spectral sides for one rank."""
+    shape, half = case.batch_shape + case.shape, case.batch_shape + case.spectrum_shape
+    corner = [0] * len(shape)
+    spectral = part_of(allocate(math.prod(half), case.spectrum_dtype), corner, half)
+    if case.in_place:
+        return Part(spectral.array.view(case.dtype)[..., : shape[-1]], spectral.lower), spectral
+    return part_of(allocate(math.prod(shape), case.dtype), corner, shape), spectral
 
 
 def require_module(name: str) -> Any:

@@ -18,7 +18,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def pretty(case: str) -> str:
     """256^3 becomes 256³."""
     raised = re.sub(r"\^(\d+)", lambda power: power[1].translate(_SUPERSCRIPTS), case)
-    return re.sub(r"(?<=\d)x(?=\d)", "\N{MULTIPLICATION SIGN}", raised)
+    return re.sub(r"(?<=\d)x(?=\d)", "\N{MULTIPLICATION SIGN}", raised).replace("*", " of ")
 
 
 def in_order(suite: Suite) -> Suite:

@@ -17,7 +17,7 @@ def draw(suite: Suite, path: Path) -> None:
     figure = Figure((8, 2.8), layout="constrained")
     axes = figure.subplots()
     rows = list(suite.values())
-    for name, marker in zip(["Weft", *peers_of(suite)], "os^Dv", strict=False):
+    for name, marker in zip(["Weft", *peers_of(suite)], "os^DvP", strict=False):
         points = [
             (place, row.ms[name] / row.ms["copy"])
             for place, row in enumerate(rows)
@@ -32,7 +32,7 @@ def draw(suite: Suite, path: Path) -> None:
     axes.set(ylabel="time in copies", ylim=(0, None), xlim=(-0.5, len(rows) - 0.5))
     axes.grid(color="0.9")
     figure.legend(
-        loc="outside upper center", ncols=6, frameon=False, columnspacing=1, handletextpad=0.3
+        loc="outside upper center", ncols=7, frameon=False, columnspacing=1, handletextpad=0.3
     )
     _save(figure, path)
 

@@ -27,6 +27,24 @@ def _columns(suite: Suite, means: bool = True) -> str:
     return table(["Case", "Weft, ms", "Copies", *peers], rows)
 
 
+def _families(suite: Suite) -> str:
+    """A row for each family of a wide suite, whose name ends each case's."""
+    families: dict[str, Suite] = {}
+    for case, row in suite.items():
+        name, _, family = case.removesuffix(")").partition(" (")
+        if row.speed("MKL"):
+            families.setdefault(family, {})[name] = row
+    everything = {case: row for cases in families.values() for case, row in cases.items()}
+    rows = []
+    for family, cases in [*sorted(families.items()), ("all", everything)] if families else []:
+        speeds = {case: row.speed("MKL") or 0 for case, row in cases.items()}
+        worst = min(speeds, key=speeds.__getitem__)
+        lost = f"{sum(speed < 1 for speed in speeds.values())} of {len(speeds)}"
+        mean = ratio(mean_speed(cases, "MKL")[0])
+        rows.append([family, mean, lost, f"{pretty(worst)}: {ratio(speeds[worst])}"])
+    return table(["Family", "MKL", "Cases lost", "Worst"], rows)
+
+
 def _with_threaded_peers(suite: Suite) -> Suite:
     """Gives each case that ran as ranks the peers of the same case as threads."""
 
@@ -75,6 +93,8 @@ def _tuning(suite: Suite) -> str:
 TABLES: dict[str, Callable[[Suite], str]] = {
     "ranks": _columns,
     "threads": _columns,
+    "wide": _families,
+    "wide-threads": _families,
     "cores": lambda suite: _columns(_with_threaded_peers(suite), means=False),
     "scaling": _scaling,
     "extras": _pairs,
