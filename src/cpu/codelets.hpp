@@ -17,6 +17,8 @@ namespace weft::detail::cpu {
 
 inline constexpr Index cache_line = 64;
 inline constexpr int max_radix = 32;
+/// Larger ones gain nothing with twiddles, and so serve only as the last level.
+inline constexpr int max_twiddled_radix = 16;
 inline constexpr int max_lanes = 16;
 
 /// An address, or a distance between two. Tables of these serve many tiles, by an added offset.

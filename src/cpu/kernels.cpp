@@ -33,7 +33,8 @@ Kernels make_kernels() {
                   .transpose = transpose_group<T>,
                   .multiply = multiply_line<T>,
                   .untangle_line = untangle_line<T>,
-                  .stream_bytes = stream_bytes};
+                  .stream_bytes = stream_bytes,
+                  .stream_rows = stream_rows};
   if constexpr (lanes<T> >= 4) kernels.finish_lines = finish_lines<T>;
   return kernels;
 }

@@ -19,7 +19,8 @@ struct Strip {
   int components;
   /// One for each real of the stretch.
   const Cell* cells;
-  /// For lines that lie side by side: how far ahead to prefetch, if not 0, and as in `Rows`.
+  /// How far ahead to prefetch, if not 0. Only lines that lie side by side can stream, as in
+  /// `Rows`.
   Index lead_bytes = 0;
   bool stream = false;
 };
@@ -53,6 +54,19 @@ struct UntanglePairs {
   const std::byte* fine;
   /// If not null, d is 1/2 plus this times the fine factor. Otherwise that is d.
   const std::complex<double>* coarse;
+};
+
+/// A piece of each of some rows, in a buffer. Unless it starts its row, the piece before it ends in
+/// the cache line before `from`. Unless it ends its row, `bytes` is whole cache lines.
+struct RowPieces {
+  std::byte* to;
+  Index to_stride;
+  std::byte* from;
+  Index from_stride;
+  Index count;
+  Index bytes;
+  bool starts;
+  bool ends;
 };
 
 struct CellPair {
@@ -109,13 +123,15 @@ struct Kernels {
 
   /// `memcpy` past the caches.
   void (*stream_bytes)(std::byte* to, const std::byte* from, Index bytes);
+  /// The same for all whole cache lines. It keeps the end of each piece for the next.
+  void (*stream_rows)(const RowPieces&, Lookahead&);
 
   int line_in(int lane) const { return line_of_lane(lane, lanes, real_bytes); }
   Index cell_bytes() const { return lanes * real_bytes; }
   /// Of a complex number in a group, and of a group's share of a row.
   Index number_bytes() const { return 2 * cell_bytes(); }
   /// Whether aligned rows of this many complex elements can be streamed a group at a time.
-  bool streams_rows(Index count) const {
+  bool streams_groups(Index count) const {
     return number_bytes() >= cache_line && 2 * count * real_bytes % cache_line == 0;
   }
 };

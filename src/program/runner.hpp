@@ -34,6 +34,8 @@ struct RunnerSettings {
   int variant = 0;
   /// The engine was asked for by name, so it may not hand a transform that it can do to another.
   bool named = false;
+  /// The ranks that share this one's last cache, itself included.
+  int node_ranks = 1;
 };
 
 /// What the runner of a stage would give as `scratch_bytes()` and `table_bytes()`.

@@ -15,7 +15,7 @@ constexpr std::array<int, max_radix + 1> arithmetic{
 constexpr double pass_cost = 6;
 constexpr double factor_cost = 6;
 /// A line is transformed within itself up to this size, beyond which it would leave the L2 cache.
-constexpr Index in_line_bytes = 256 << 10;
+constexpr Index in_line_bytes = 384 << 10;
 
 /// What it adds that a group does not stay in the L1 cache, or in the L2 cache.
 double cache_cost(Index bytes) {
@@ -70,19 +70,27 @@ Factoring::Choice Factoring::best_level(Index length) {
   for (const Choice& choice : known_) {
     if (choice.length == length) return choice;
   }
-  Choice best{length, 1, impossible};
-  for (int radix = 2; radix <= std::min<Index>(max_radix, length); ++radix) {
-    if (kernels_.radix[radix].in_tile == nullptr || length % radix != 0) continue;
-    const double cost = level_cost(radix, length / radix) + best_level(length / radix).cost;
-    if (cost < best.cost) best = {length, radix, cost};
-  }
+  const Choice best = search_level(length, max_radix);
   return known_.emplace_back(best);
 }
 
-std::vector<int> Factoring::radices(Index length) {
+Factoring::Choice Factoring::search_level(Index length, int largest) {
+  Choice best{length, 1, impossible};
+  for (int radix = 2; radix <= std::min<Index>(largest, length); ++radix) {
+    if (kernels_.radix[radix].in_tile == nullptr || length % radix != 0) continue;
+    if (radix > max_twiddled_radix && radix < length) continue;
+    const double cost = level_cost(radix, length / radix) + best_level(length / radix).cost;
+    if (cost < best.cost) best = {length, radix, cost};
+  }
+  return best;
+}
+
+std::vector<int> Factoring::radices(Index length, bool scaled) {
   std::vector<int> radices;
   for (length /= rough_part(length); length > 1; length /= radices.back()) {
-    radices.push_back(best_level(length).radix);
+    const bool twiddled = scaled && radices.empty();
+    radices.push_back(
+        (twiddled ? search_level(length, max_twiddled_radix) : best_level(length)).radix);
   }
   return radices;
 }
@@ -132,7 +140,7 @@ LineFactoring Factoring::matrix(Index length) {
   }
   LineFactoring best;
   const auto consider = [&](Index rows, Index columns) {
-    constexpr double calls = 500;
+    constexpr double calls = 1500;
     // Rows that start within a cache line are slower to write, and cannot be streamed.
     const double ragged =
         rows * element_bytes % cache_line != 0 ? (bytes > in_line_bytes ? 20 : 4) : 0;

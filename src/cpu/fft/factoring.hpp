@@ -37,7 +37,8 @@ class Factoring {
   explicit Factoring(const Kernels& kernels) : kernels_(kernels) {}
 
   /// The cheapest radices for all but the rough part, from the first level to the last.
-  std::vector<int> radices(Index length);
+  /// With `scaled`, the first must be able to take twiddles.
+  std::vector<int> radices(Index length, bool scaled);
   /// A cheap length for Bluestein's convolution with a line in each lane.
   Index lane_convolution(Index length);
   /// With a line in each lane. It is impossible if a group would fit no cache.
@@ -55,6 +56,7 @@ class Factoring {
   };
 
   Choice best_level(Index length);
+  Choice search_level(Index length, int largest);
   double level_cost(int radix, Index rest) const;
   double rough_cost(Index length);
   double waste(Index lines) const;

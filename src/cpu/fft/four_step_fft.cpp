@@ -36,7 +36,7 @@ class FourStepFft final : public CoreFft {
       : kernels_(kernels_for(spec.precision)),
         shapes_(shapes_of(spec.variant)),
         far_(spec.line_bytes() >= shapes_.threaded_bytes),
-        huge_(spec.line_bytes() >= shapes_.stream_bytes && kernels_.streams_rows(0)),
+        huge_(spec.line_bytes() >= shapes_.stream_bytes && kernels_.streams_groups(0)),
         twiddles_(shared_tables<MatrixTwiddles>(kernels_, rows, spec.length / rows, spec.inverse,
                                                 spec.scale)),
         row_fft_(shared_lane_fft(kernels_, spec.length / rows)),
@@ -80,7 +80,7 @@ class FourStepFft final : public CoreFft {
     return groups_of(across_) * across_.group_bytes + threads * tile_bytes_;
   }
   bool threaded() const override { return far_; }
-  bool streams() const override { return kernels_.streams_rows(across_.lines); }
+  bool streams() const override { return kernels_.streams_groups(across_.lines); }
   Index legs() const override {
     return groups_of(down_) * down_.fft.legs() + groups_of(across_) * across_.fft.legs();
   }
@@ -122,8 +122,8 @@ class FourStepFft final : public CoreFft {
             .offset = address_of(line) + group * step,
             .last_offset = last,
             .group_stride = step,
-            .lead_bytes = sweep.shape.groups * step,
-            .prefetch = far || far_};
+            .lead_bytes = far || far_ ? sweep.shape.groups * step : 0,
+            .prefetch = far || far_ || &sweep == &across_};
   }
 
   void transform_columns(const Rows& from, const Tile& tile, Index first_group, const Tile& matrix,

@@ -26,13 +26,15 @@ class InLineFft final : public CoreFft {
     const Tile tile{work, group_bytes_, lines.count, 0};
     const Address first = address_of(lines.from);
     const Address last = first + (lines.count - 1) * lines.from_stride;
-    fft_.run(tile, {rows_.data(), first, last, lines.from_stride}, {}, false, ahead);
+    // A short line prefetches the next line, and a long one its next butterfly.
+    const Index lead = group_bytes_ <= 4 << 10 ? lines.from_stride : kernels_.number_bytes();
+    fft_.run(tile, {rows_.data(), first, last, lines.from_stride, lead, 0, true}, {}, false, ahead);
     kernels_.finish_lines(tile, twiddles_->squares(0), inverse_, lines.to, lines.to_stride,
                           lines.stream, ahead);
   }
 
   Index work_bytes(Index lines, int) const override { return lines * group_bytes_; }
-  bool streams() const override { return kernels_.streams_rows(fft_.length()); }
+  bool streams() const override { return kernels_.streams_groups(fft_.length()); }
   Index legs() const override { return fft_.legs() + round_up(fft_.length(), kernels_.lanes); }
 
   std::string describe() const override {

@@ -34,7 +34,7 @@ LaneFft::LaneFft(const Kernels& kernels, Index length, double scale)
     cells_.push_back(rough_ ? rough_->input_cell(j) : 0);
     result_cells_.push_back(rough_ ? rough_->output_cell(j) : 0);
   }
-  const std::vector<int> radices = Factoring(kernels).radices(length);
+  const std::vector<int> radices = Factoring(kernels).radices(length, scale != 1);
   for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) {
     add_level(*radix, length, elements);
   }

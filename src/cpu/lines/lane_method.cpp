@@ -32,9 +32,14 @@ LaneMethod::LaneMethod(const LineUse& use)
   const Index groups = std::max(shape_.groups, streaming_shape_.groups) + 1;
   if (use.transform.twiddle_axis >= 0)
     twiddle_.emplace(use.transform, reduction_.output.count, kernels_);
+  const Index element = element_bytes(reduction_.output);
   if (use.streams && use.gapless_output) {
-    writer_.emplace(reduction_.output.count, element_bytes(reduction_.output),
-                    groups * kernels_.lanes, use.output_segments);
+    line_writer_.emplace(reduction_.output.count, element, groups * kernels_.lanes,
+                         use.output_segments);
+  } else if (use.streams && (use.output_stride == 0 || use.output_stride % cache_line != 0)) {
+    row_writer_.emplace(reduction_.output.count, element,
+                        (streaming_shape_.groups + 1) * kernels_.lanes);
+    buffer_rows_ = tables_.for_stride(row_writer_->pitch());
   }
   ScratchLayout layout;
   layout.take(groups * program_.group_bytes());
@@ -42,7 +47,9 @@ LaneMethod::LaneMethod(const LineUse& use)
   output_rows_at_ = layout.take(tables_.bytes());
   spare_row_at_ = layout.take(groups * kernels_.number_bytes());
   twiddle_at_ = layout.take(twiddle_ ? twiddle_->work_bytes() : 0);
-  writer_at_ = layout.take(writer_ ? writer_->work_bytes() : 0);
+  writer_at_ = layout.take(line_writer_  ? line_writer_->work_bytes()
+                           : row_writer_ ? row_writer_->work_bytes()
+                                         : 0);
   work_bytes_ = layout.total();
 }
 
@@ -66,14 +73,24 @@ LaneMethod::Range LaneMethod::streamed_lines(const Bundle& bundle) const {
 void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/,
                      Lookahead& ahead) const {
   Tiling tiling{bundle, work, ahead, tables_.for_input(bundle, work + input_rows_at_)};
-  tiling.posts = bundle.stream && writer_;
-  const Range streamed = bundle.stream && !writer_ ? streamed_lines(bundle) : Range{};
+  tiling.posts_lines = bundle.stream && line_writer_;
+  const Range streamed = bundle.stream && !line_writer_ ? streamed_lines(bundle) : Range{};
   const bool streams = streamed.end > 0;
-  if (!streams || !tables_.drops_rows())
+  // Narrower rows would be little more than their ends, which cannot be streamed.
+  constexpr Index least_row_bytes = 1024;
+  const Index element = element_bytes(reduction_.output);
+  tiling.posts_rows = bundle.stream && row_writer_ && !streams &&
+                      bundle.lines * element >= least_row_bytes &&
+                      bundle.output.side_by_side(element);
+  if (tiling.posts_rows) {
+    if (!buffer_rows_.empty()) tiling.output = {buffer_rows_.data()};
+  } else if (!streams || !tables_.drops_rows()) {
     tiling.output = tables_.for_output(bundle, work + output_rows_at_);
-  tiling.shape = streams ? streaming_shape_ : shape_;
+  }
+  tiling.shape = streams || tiling.posts_rows ? streaming_shape_ : shape_;
   tiling.input_slabs = takes_slabs(tiling, true);
-  tiling.output_slabs = !streams && !tiling.posts && takes_slabs(tiling, false);
+  tiling.output_slabs =
+      !streams && !tiling.posts_lines && !tiling.posts_rows && takes_slabs(tiling, false);
   if (!streams) return run_lines(tiling, {0, bundle.lines}, false);
   // A bundle that streams is not in place, so its ends can go over some lines again.
   if (streamed.first > 0) run_tile(tiling, {0, kernels_.lanes}, false);
@@ -122,14 +139,20 @@ Rows LaneMethod::rows_of(const Tiling& tiling, bool input, Range range) const {
   if (table.rows == nullptr) return {};
   const BundleSide& side = input ? tiling.bundle.input : tiling.bundle.output;
   const Index element = 2 * kernels_.real_bytes;
+  const bool buffered = !input && tiling.posts_rows;
+  const Address first = buffered ? address_of(row_writer_->buffer(tiling.work + writer_at_).data)
+                                 : table.base + range.first * element;
+  Rows rows{table.rows, first, first + (range.end - range.first - kernels_.lanes) * element,
+            kernels_.number_bytes()};
   // In place, a narrow tile writes what it has just read.
-  const bool cached = !input && !tiling.shape.across && tiling.bundle.in_place();
-  return {.rows = table.rows,
-          .offset = table.base + range.first * element,
-          .last_offset = table.base + (range.end - kernels_.lanes) * element,
-          .group_stride = kernels_.number_bytes(),
-          .lead_bytes = lead_of(tiling, side, range),
-          .prefetch = side.far && !cached && !(input ? tiling.input_slabs : tiling.output_slabs)};
+  if (!input && !tiling.shape.across && tiling.bundle.in_place()) return rows;
+  if (side.far && !buffered && !(input ? tiling.input_slabs : tiling.output_slabs)) {
+    rows.lead_bytes = lead_of(tiling, side, range);
+    rows.prefetch = true;
+  }
+  // Stores that miss the L1 cache would hold up all that follow, unless they are asked for early.
+  if (!input) rows.prefetch = true;
+  return rows;
 }
 
 Strip LaneMethod::strip_of(const Segment& segment, Index line, bool input) const {
@@ -150,7 +173,11 @@ void LaneMethod::transfer(const Tiling& tiling, bool input, const Tile& tile, Ra
   for (const Segment& segment : side.segments) {
     Strip strip = strip_of(segment, range.first, input);
     strip.stream = stream;
-    if (side.far && !stream && !(input ? tiling.input_slabs : tiling.output_slabs)) {
+    if (input ? gapless_input_ : gapless_output_) {
+      // Short lines prefetch the next group, and long ones a later square.
+      const bool is_short = segment.line_stride <= 8 * cache_line;
+      strip.lead_bytes = is_short ? kernels_.lanes * segment.line_stride : 3 * cache_line;
+    } else if (side.far && !stream && !(input ? tiling.input_slabs : tiling.output_slabs)) {
       strip.lead_bytes = tiling.shape.across ? lead_rows * segment.element_stride
                                              : lead_of(tiling, side, range) + cache_line - 1;
     }
@@ -182,12 +209,25 @@ void LaneMethod::run_tile(const Tiling& tiling, Range range, bool stream) const 
                       address_of(tiling.work + spare_row_at_) - to.offset);
   }
   program_.run(tile, from, to, tiling.shape.across, tiling.ahead);
-  if (to.rows != nullptr) return tables_.finish_output(to, lines);
+  if (to.rows != nullptr) tables_.finish_output(to, lines);
   if (twiddle_) twiddle(tiling, tile, range.first);
-  if (!tiling.posts) return transfer(tiling, false, tile, range, stream);
-  std::byte* buffers = tiling.work + writer_at_;
-  kernels_.scatter(tile, strip_of(writer_->buffer(buffers, tiling.ahead), 0, false), tiling.ahead);
-  writer_->post(tiling.bundle, range.first, lines, tile.groups * legs_, buffers, tiling.ahead);
+  if (tiling.posts_lines || tiling.posts_rows) return post(tiling, tile, range, to.rows == nullptr);
+  if (to.rows == nullptr) transfer(tiling, false, tile, range, stream);
+}
+
+void LaneMethod::post(const Tiling& tiling, const Tile& tile, Range range, bool in_tile) const {
+  std::byte* work = tiling.work + writer_at_;
+  if (in_tile) {
+    const Segment buffer =
+        tiling.posts_rows ? row_writer_->buffer(work) : line_writer_->buffer(work, tiling.ahead);
+    kernels_.scatter(tile, strip_of(buffer, 0, false), tiling.ahead);
+  }
+  if (tiling.posts_rows) {
+    row_writer_->write(tiling.bundle, range.first, range.end, work, kernels_, tiling.ahead);
+  } else {
+    line_writer_->post(tiling.bundle, range.first, tile.lines, tile.groups * legs_, work,
+                       tiling.ahead);
+  }
 }
 
 std::string LaneMethod::describe() const {

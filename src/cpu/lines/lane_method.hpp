@@ -5,7 +5,8 @@
 #include "base/arithmetic.hpp"
 #include "cpu/fft/lane_twiddle.hpp"
 #include "cpu/lines/row_tables.hpp"
-#include "cpu/memory/stream_writer.hpp"
+#include "cpu/memory/line_writer.hpp"
+#include "cpu/memory/row_writer.hpp"
 #include "cpu/stage/shapes.hpp"
 
 namespace weft::detail::cpu {
@@ -28,8 +29,9 @@ class LaneMethod final : public LineMethod {
     RowTable input;
     RowTable output{};
     TileShape shape{};
-    /// Whether results go through the `StreamWriter`.
-    bool posts = false;
+    /// Whether results go through the `LineWriter`, or the `RowWriter`.
+    bool posts_lines = false;
+    bool posts_rows = false;
     /// Whether a side is prefetched by slabs: the lines of one tile or several, in the order of
     /// memory. Any other side that is far is prefetched by the kernel that works on it.
     bool input_slabs = false;
@@ -47,6 +49,7 @@ class LaneMethod final : public LineMethod {
   bool takes_slabs(const Tiling& tiling, bool input) const;
   void run_lines(const Tiling& tiling, Range range, bool stream) const;
   void run_tile(const Tiling& tiling, Range range, bool stream) const;
+  void post(const Tiling& tiling, const Tile& tile, Range range, bool in_tile) const;
   Index lead_of(const Tiling& tiling, const BundleSide& side, Range range) const;
   Rows rows_of(const Tiling& tiling, bool input, Range range) const;
   Strip strip_of(const Segment& segment, Index line, bool input) const;
@@ -67,7 +70,10 @@ class LaneMethod final : public LineMethod {
   /// The lines of a slab of rows, or 0 if even a narrow one would be too large.
   Index slab_lines_;
   std::optional<LaneTwiddle> twiddle_;
-  std::optional<StreamWriter> writer_;
+  std::optional<LineWriter> line_writer_;
+  std::optional<RowWriter> row_writer_;
+  /// For the buffer of that.
+  std::vector<Address> buffer_rows_;
   /// The tile starts the work area. These parts follow.
   Index input_rows_at_;
   Index output_rows_at_;

@@ -88,6 +88,10 @@ RowTable RowTables::for_output(const Bundle& bundle, std::byte* room) const {
   return {table};
 }
 
+std::vector<Address> RowTables::for_stride(Index stride) const {
+  return drops_rows() ? std::vector<Address>() : fixed_table(output_row_of_, stride);
+}
+
 void RowTables::finish_output(const Rows& rows, Index lines) const {
   if (!stores_zero_) return;
   std::memset(reinterpret_cast<void*>(rows.rows[core_] + rows.offset), 0, lines * element_bytes_);

@@ -27,6 +27,9 @@ class RowTables {
   RowTable for_input(const Bundle& bundle, std::byte* room) const;
   RowTable for_output(const Bundle& bundle, std::byte* room) const;
 
+  /// For an output with this stride, from offset 0 on. Empty if there can be no table.
+  std::vector<Address> for_stride(Index stride) const;
+
   bool drops_rows() const { return !dropped_rows_.empty() || stores_zero_; }
   /// Points the rows that the output lacks to `spare`, in the table that is in `room`.
   void drop_rows(std::byte* room, Address spare) const {

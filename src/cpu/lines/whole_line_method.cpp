@@ -1,7 +1,7 @@
 #include "cpu/lines/line_method.hpp"
 #include "cpu/lines/line_program.hpp"
+#include "cpu/memory/line_writer.hpp"
 #include "cpu/memory/scratch_layout.hpp"
-#include "cpu/memory/stream_writer.hpp"
 #include "cpu/memory/strided_copy.hpp"
 #include "cpu/stage/shapes.hpp"
 
@@ -172,7 +172,7 @@ class WholeLineMethod final : public LineMethod {
   std::optional<RootTable> twiddle_;
   /// Those of a line that can hide the fetching of the next.
   Index legs_;
-  std::optional<StreamWriter> writer_;
+  std::optional<LineWriter> writer_;
   Index writer_at_ = 0;
   Index program_at_;
 };

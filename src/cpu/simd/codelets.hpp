@@ -104,7 +104,7 @@ void level_in_tile(const Tile& tile, const Butterflies& level, Pace& ahead) {
         dft<Radix, T>(legs, legs);
       }
     }
-    while (cell != end) {
+    while (Radix <= max_twiddled_radix && cell != end) {
       const T* twiddles = static_cast<const T*>(level.twiddles);
       for (const Cell* stop = cell + level.per_block; cell != stop; ++cell) {
         pace(ahead, Radix);
@@ -132,7 +132,7 @@ void level_from_rows(const Tile& tile, const Butterflies& level, const Rows& row
       source.template prefetch<false>();
       dft<Radix, T>(source, Legs<T>{opaque(data + *cell), leg_bytes});
     }
-    for (; cell != end; ++cell, source.advance()) {
+    for (; Radix <= max_twiddled_radix && cell != end; ++cell, source.advance()) {
       pace(ahead, Radix);
       source.template prefetch<false>();
       dft<Radix, T>(source, ScaledLegs<T>{{{opaque(data + *cell), leg_bytes}, twiddles}, &factor});
@@ -158,7 +158,7 @@ HWY_INLINE void write_level(const Tile& tile, const Butterflies& level, const Ro
 
 template <class T, int Radix>
 void level_to_rows(const Tile& tile, const Butterflies& level, const Rows& rows, Pace& ahead) {
-  if constexpr (streams_rows<T>) {
+  if constexpr (streams_groups<T>) {
     if (rows.stream) return write_level<T, Radix, true>(tile, level, rows, ahead);
   }
   write_level<T, Radix, false>(tile, level, rows, ahead);

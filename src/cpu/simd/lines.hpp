@@ -79,7 +79,7 @@ void finish_lines_as(const Tile tile, const Squares squares, bool inverse, std::
 template <class T>
 void finish_lines(const Tile& tile, const Squares& squares, bool inverse, std::byte* lines,
                   Index line_stride, bool stream, Lookahead& ahead) {
-  constexpr bool can = streams_rows<T>;
+  constexpr bool can = streams_groups<T>;
   const auto factored = stream ? finish_lines_as<T, true, can> : finish_lines_as<T, true, false>;
   const auto whole = stream ? finish_lines_as<T, false, can> : finish_lines_as<T, false, false>;
   (squares.coarse != nullptr ? factored : whole)(tile, squares, inverse, lines, line_stride, ahead);
@@ -90,8 +90,13 @@ void transpose_group_as(const std::byte* group, const Squares squares, const Til
                         const Cell* cells, Lookahead& ahead) {
   for (Index number = 0; number < to.groups; ++number) {
     pace(ahead, lanes<T>);
-    const Square<T, Factored> square(group, squares, number, first_line<T>(to, number));
     std::byte* data = to.data + number * to.group_bytes;
+#pragma GCC unroll 16
+    for (int column = 0; column < (Stream ? 0 : lanes<T>); ++column) {
+      prefetch_line<true>(data + cells[column]);
+      prefetch_line<true>(data + cells[column] + vector_bytes<T>);
+    }
+    const Square<T, Factored> square(group, squares, number, first_line<T>(to, number));
 #pragma GCC unroll 16
     for (int column = 0; column < lanes<T>; ++column) {
       Stream ? store_elements<true>(square.get(column), data + cells[column])

@@ -38,6 +38,25 @@ inline void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {
   std::memcpy(to + done, from + done, bytes - done);
 }
 
+inline void stream_rows(const RowPieces& given, Lookahead& ahead) {
+  const RowPieces pieces = given;
+  const auto legs = static_cast<int>(pieces.bytes / (2 * vector_bytes<float>));
+  for (Index row = 0; row < pieces.count; ++row) {
+    std::byte* to = pieces.to + row * pieces.to_stride;
+    std::byte* from = pieces.from + row * pieces.from_stride;
+    pace(ahead, legs);
+    Index done = pieces.starts ? head_bytes(to, pieces.bytes) : -misalignment(to);
+    if (pieces.starts) std::memcpy(to, from, done);
+    for (; done + cache_line <= pieces.bytes; done += cache_line)
+      stream_line(to + done, from + done);
+    if (pieces.ends) {
+      std::memcpy(to + done, from + done, pieces.bytes - done);
+    } else {
+      std::memcpy(from - cache_line, from + pieces.bytes - cache_line, cache_line);
+    }
+  }
+}
+
 /// Streams a cache line whose first `split` bytes come from `low`, and the others from `high`.
 HWY_INLINE void stream_spliced(std::byte* to, const std::byte* low, const std::byte* high,
                                Index split) {
@@ -84,7 +103,7 @@ inline void drain_backlog(Lookahead& ahead) {
   while (ahead.backlog.next != ahead.backlog.end) write_step(ahead.backlog);
 }
 
-/// Tells whether anything was left.
+/// What is read stays out of the L1 cache, as it is far ahead. Tells whether anything was left.
 template <bool Write>
 HWY_INLINE bool prefetch_step(Prefetches& prefetches) {
   if (prefetches.next == prefetches.count) return false;
@@ -96,7 +115,8 @@ HWY_INLINE bool prefetch_step(Prefetches& prefetches) {
     if (--runs.count == 0) ++prefetches.next;
   }
 #pragma GCC unroll 8
-  for (Index at = 0; at < Lookahead::step_bytes; at += cache_line) prefetch_line<Write>(first + at);
+  for (Index at = 0; at < Lookahead::step_bytes; at += cache_line)
+    Write ? prefetch_line<true>(first + at) : __builtin_prefetch(first + at, 0, 2);
   return true;
 }
 

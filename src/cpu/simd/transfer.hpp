@@ -95,6 +95,12 @@ void transfer_squares(const Tile tile, const Strip strip, T factor, Lookahead& a
       const Cell* cells = strip.cells + first;
       std::byte* corner = lines + first * sizeof(T);
       pace(ahead, (lanes<T> + 1) / 2);
+      if (strip.lead_bytes != 0) {
+#pragma GCC unroll 16
+        for (int i = 0; i < lanes<T>; ++i) {
+          prefetch_line<!Gather>(corner + strip.lead_bytes + i * strip.line_stride);
+        }
+      }
       Vector<T> square[lanes<T>];
 #pragma GCC unroll 16
       for (int i = 0; i < lanes<T>; ++i) {

@@ -30,7 +30,7 @@ constexpr Index vector_bytes = lanes<T> * sizeof(T);
 constexpr int registers = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 32 : 16;
 /// Whether a group's share of a row is whole cache lines, as streaming needs.
 template <class T>
-constexpr bool streams_rows = 2 * vector_bytes<T> >= cache_line;
+constexpr bool streams_groups = 2 * vector_bytes<T> >= cache_line;
 
 template <class T>
 struct Complex {
@@ -203,7 +203,7 @@ HWY_INLINE Value opaque(Value value) {
 
 HWY_INLINE std::byte* pointer_to(Address address) { return reinterpret_cast<std::byte*>(address); }
 
-/// Into the L2 cache. To write, it also takes the line away from the cores that read it last.
+/// Into the L1 cache. To write, it also takes the line away from the cores that read it last.
 template <bool Write>
 HWY_INLINE void prefetch_line(const std::byte* data) {
 #if HWY_ARCH_X86_64
@@ -213,7 +213,7 @@ HWY_INLINE void prefetch_line(const std::byte* data) {
     return;
   }
 #endif
-  __builtin_prefetch(data, Write ? 1 : 0, 2);
+  __builtin_prefetch(data, Write ? 1 : 0, 3);
 }
 
 /// Does the traffic that is due. `pace` is a `Lookahead`.

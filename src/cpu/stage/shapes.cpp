@@ -1,5 +1,7 @@
 #include "cpu/stage/shapes.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <limits>
 #include <numeric>
@@ -8,6 +10,18 @@
 #include "cpu/memory/lookahead.hpp"
 
 namespace weft::detail::cpu {
+
+const Caches& caches() {
+  // Some systems do not tell.
+  const auto size = [](int name, Index usual) { return sysconf(name) > 0 ? sysconf(name) : usual; };
+  static const Caches sizes{size(_SC_LEVEL2_CACHE_SIZE, 1 << 20),
+                            size(_SC_LEVEL3_CACHE_SIZE, 32 << 20)};
+  return sizes;
+}
+
+bool Shapes::streams(Index bytes, const RunnerSettings& settings) const {
+  return bytes >= shared_cache_bytes / settings.node_ranks + settings.threads * own_cache_bytes;
+}
 
 TileShape Shapes::tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const {
   const Index least = ceil_div(far ? row_bytes : cache_line, piece_bytes);
@@ -24,11 +38,12 @@ Index Shapes::slab_row_bytes(Index rows) const {
 }
 
 Shapes shapes_of(int variant) {
+  constexpr Index never = std::numeric_limits<Index>::max() / 2;
   switch (variant % 4) {
     case 1:
       return {.tile_bytes = 36 << 10,
               .row_bytes = 512,
-              .wide_row_bytes = 1024,
+              .wide_row_bytes = 2048,
               .block_bytes = 256 << 10};
     case 2:
       return {.tile_bytes = 6 << 10,
@@ -36,9 +51,10 @@ Shapes shapes_of(int variant) {
               .far_bytes = 32 << 10,
               .threaded_bytes = 32 << 10,
               .stream_bytes = 32 << 10,
+              .own_cache_bytes = 16 << 10,
               .shared_cache_bytes = 0};
     case 3:
-      return {.stream_bytes = std::numeric_limits<Index>::max()};
+      return {.stream_bytes = never, .shared_cache_bytes = never};
     default:
       return {};
   }

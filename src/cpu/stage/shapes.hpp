@@ -1,8 +1,18 @@
 #pragma once
 
-#include "weft/indices.hpp"
+#include <algorithm>
+
+#include "program/runner.hpp"
 
 namespace weft::detail::cpu {
+
+/// The bytes of a core's L2 cache, and of the last cache.
+struct Caches {
+  Index own;
+  Index shared;
+};
+
+const Caches& caches();
 
 struct TileShape {
   Index groups;
@@ -19,9 +29,9 @@ struct Shapes {
   /// The least that is taken of each row in main memory at a time.
   Index row_bytes = 256;
   /// What is taken of each row at a time where narrow tiles would waste the caches.
-  Index wide_row_bytes = 512;
+  Index wide_row_bytes = 1024;
   /// What such a wide tile may take of the L2 cache.
-  Index wide_tile_bytes = 256 << 10;
+  Index wide_tile_bytes = caches().own / 4;
   /// The largest tile or line that is prefetched as a whole while the one before is at work.
   Index prefetch_bytes = 160 << 10;
   /// What whole lines may take of a cache.
@@ -34,15 +44,18 @@ struct Shapes {
   Index handed_bytes = 64 << 10;
   /// A line is shared among threads from this size on.
   Index threaded_bytes = 512 << 10;
-  /// The results of a stage are written past the caches from this size on.
+  /// A copy, or the matrix of a long line, is written past the caches from this size on.
   Index stream_bytes = 3 << 20;
-  /// What the workspaces of a node can keep in the last cache. A larger one is shared by more
-  /// cores.
-  Index shared_cache_bytes = 20 << 20;
+  /// What the results of a stage can count on of each core's cache, and of the last cache, which
+  /// all ranks of the node share.
+  Index own_cache_bytes = caches().own / 2;
+  Index shared_cache_bytes = std::min<Index>(caches().shared / 3, 12 << 20);
   /// Rows that are prefetched together, while those before them are at work.
   Index slab_bytes = 192 << 10;
   Index slab_row_limit = 2048;
 
+  /// Whether a rank's results should go past the caches.
+  bool streams(Index bytes, const RunnerSettings& settings) const;
   /// What a slab takes of each of this many rows, or 0 if that would be too little.
   Index slab_row_bytes(Index rows) const;
   /// For groups that take `piece_bytes` of each row. Crowded rows compete for the same cache sets.

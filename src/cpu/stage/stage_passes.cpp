@@ -9,18 +9,15 @@
 namespace weft::detail::cpu {
 
 StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
-                         int variant, MethodMaker make_method)
-    : shapes_(shapes_of(variant)) {
+                         const RunnerSettings& settings, MethodMaker make_method)
+    : shapes_(shapes_of(settings.variant)) {
   const bool handed_over =
       stage.sources.size() + stage.destinations.size() > 2 || tasks.threads > 1;
   const bool far = tasks.bytes >= (handed_over ? shapes_.handed_bytes : shapes_.far_bytes);
   const Step& last = stage.steps.back();
   Side target{last.box, last.element, stage.destinations, -1, far};
   const Index results = target.box.count() * target.element_bytes();
-  // The next stage reads the workspace at once. Each of its pieces stands for a rank with as much.
-  const bool stays_cached = target.pieces.front().space == Space::workspace &&
-                            results <= shapes_.shared_cache_bytes / std::ssize(target.pieces);
-  may_stream_ = results >= shapes_.stream_bytes && !stays_cached;
+  may_stream_ = shapes_.streams(results, settings);
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
   Side input{stage.box, stage.element, stage.sources, -1, far};
   for (ChainLink& link : chain) {
@@ -36,7 +33,7 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
       const LineUse use{.transform = std::get<Transform>(link.work),
                         .precision = stage.precision,
                         .streams = may_stream_ && output.buffer < 0,
-                        .variant = variant};
+                        .variant = settings.variant};
       entry.pass =
           std::make_unique<TransformPass>(use, input, output, tasks.block_extents, make_method);
     }

@@ -20,7 +20,7 @@ class StagePasses {
   };
 
   StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
-              int variant, MethodMaker make_method);
+              const RunnerSettings& settings, MethodMaker make_method);
 
   const std::vector<Entry>& entries() const { return entries_; }
   /// Whether the results are too large to be worth keeping in the caches.

@@ -17,7 +17,7 @@ class StageRunner final : public Runner {
       : sources_(stage.sources),
         first_destination_(stage.destinations.front()),
         tasks_(stage, chain, shapes_of(settings.variant), settings.threads),
-        passes_(stage, std::move(chain), tasks_, settings.variant, make_method) {
+        passes_(stage, std::move(chain), tasks_, settings, make_method) {
     start_threads(tasks_.threads);
   }
 

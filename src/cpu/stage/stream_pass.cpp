@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cpu/kernels.hpp"
-#include "cpu/memory/stream_writer.hpp"
+#include "cpu/memory/line_writer.hpp"
 
 namespace weft::detail::cpu {
 

@@ -12,39 +12,36 @@
 #include <system_error>
 #include <thread>
 #include <utility>
+#include <vector>
 
+#include "base/environment.hpp"
 #include "program/progress_hook.hpp"
 
-// OpenMP's threads do not serve here. A parallel region waits for every thread of its team, even
-// one that has no core and has taken no work, and it hangs in the child of a fork.
+// A parallel region of OpenMP waits for every thread of its team, even one that has no core and has
+// taken no work, and it hangs in the child of a fork. So helpers are threads of our own. But a team
+// spins between regions and would compete with those, so a job that sets OpenMP up uses its team,
+// for as long as all of that turns up.
 
 namespace weft::detail::cpu {
 namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Whether the job sets OpenMP up, and this is not the child of a fork.
+bool wants_team = environment_text("OMP_NUM_THREADS") || omp_get_proc_bind() != omp_proc_bind_false;
 
 /// Spins until `ready()` or for about that long, and tells which.
 template <class Ready>
 bool spin(std::chrono::microseconds time, const Ready& ready) {
   if (ready()) return true;
-  const auto end = std::chrono::steady_clock::now() + time;
+  const auto end = Clock::now() + time;
   do {
     for (int i = 0; i < 32; ++i) {
       if (ready()) return true;
       hwy::Pause();
     }
-  } while (std::chrono::steady_clock::now() < end);
+  } while (Clock::now() < end);
   return false;
-}
-
-/// OpenMP may have bound the caller to one of its places, which a new thread would inherit.
-void move_to_place(int place) {
-  std::array<int, CPU_SETSIZE> cores;
-  const int count = omp_get_place_num_procs(place);
-  if (count > CPU_SETSIZE) return;
-  omp_get_place_proc_ids(place, cores.data());
-  cpu_set_t set;
-  CPU_ZERO(&set);
-  for (int i = 0; i < count; ++i) CPU_SET(cores[i], &set);
-  sched_setaffinity(0, sizeof set, &set);
 }
 
 /// The helpers of one calling thread. A helper looks at a job only while it holds one of its tasks,
@@ -54,42 +51,39 @@ class Pool : public std::enable_shared_from_this<Pool> {
   bool busy() const { return job_.task != nullptr; }
 
   void run(int threads, Index count, Task task, const void* context) {
-    grow(threads);
+    const bool by_team = uses_team();
+    if (!by_team) grow(threads);
     const int shares = std::min(threads, most_shares);
     job_ = {task, context, count, shares};
     unfinished_ = count;
     failed_ = false;
     for (int share = 0; share < shares; ++share) {
-      shares_[share].state = Index{threads} << task_bits | (start_of(share + 1) - start_of(share));
+      const Index tasks = start_of(share + 1) - start_of(share);
+      shares_[share].state.store(Index{threads} << task_bits | tasks, std::memory_order_release);
     }
-    threads_ = threads;
-    ++jobs_;
-    jobs_.notify_all();
-    work(0, shares);
-    while (!spin(std::chrono::microseconds(50), [&] { return unfinished_ == 0; }))
-      std::this_thread::yield();
+    by_team ? run_team(threads, shares) : run_helpers(threads, shares);
     job_ = {};
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
+  bool uses_team() const { return wants_team && Clock::now() >= team_barred_until_; }
+
   void grow(int threads) try {
-    for (; helpers_ + 1 < threads; ++helpers_) {
-      const int places = omp_get_proc_bind() == omp_proc_bind_false ? 0 : omp_get_num_places();
-      const int offset = (helpers_ + 1) * std::max(places / threads, 1);
-      const int place = places == 0 ? -1 : (std::max(omp_get_place_num(), 0) + offset) % places;
-      std::thread([pool = shared_from_this(), thread = helpers_ + 1, place, seen = jobs_.load()] {
-        if (place >= 0) move_to_place(place);
-        pool->serve(thread, seen);
+    while (std::ssize(helpers_) + 1 < threads) {
+      const auto helper = std::make_shared<Helper>();
+      helpers_.reserve(threads);
+      const int thread = static_cast<int>(helpers_.size()) + 1;
+      std::thread([pool = shared_from_this(), helper, thread] {
+        pool->serve(*helper, thread);
       }).detach();
+      helpers_.push_back(helper);
     }
   } catch (const std::system_error&) {
     // The system has no more threads to give. Those that there are take all tasks.
   }
 
   void stop() {
-    threads_ = 0;
-    ++jobs_;
-    jobs_.notify_all();
+    for (const auto& helper : helpers_) helper->call(0);
   }
 
  private:
@@ -109,18 +103,63 @@ class Pool : public std::enable_shared_from_this<Pool> {
     std::atomic<Index> state = 0;
   };
 
+  struct alignas(128) Helper {
+    /// Counts the jobs that it was called to.
+    std::atomic<int> calls = 0;
+    /// Of the latest. 0 tells it to end.
+    std::atomic<int> shares = 0;
+    std::atomic<bool> asleep = false;
+
+    void call(int job_shares) {
+      shares.store(job_shares, std::memory_order_relaxed);
+      ++calls;
+      if (asleep) calls.notify_one();
+    }
+  };
+
   Index start_of(int share) const { return job_.count * share / job_.shares; }
 
-  void serve(int thread, int seen) {
+  void finish(int shares) {
+    work(0, shares);
+    while (!spin(std::chrono::microseconds(50), [&] { return unfinished_ == 0; }))
+      std::this_thread::yield();
+  }
+
+  void run_helpers(int threads, int shares) {
+    for (int i = 0; i < std::min<Index>(threads - 1, std::ssize(helpers_)); ++i)
+      helpers_[i]->call(shares);
+    finish(shares);
+  }
+
+  void run_team(int threads, int shares) {
+    Clock::time_point finished;
+#pragma omp parallel num_threads(threads)
+    if (const int thread = omp_get_thread_num(); thread > 0) {
+      work(thread, shares);
+    } else {
+      finish(shares);
+      finished = Clock::now();
+    }
+    // Helpers would inherit the one place of a bound caller.
+    const Clock::duration wait = Clock::now() - finished;
+    if (wait > std::chrono::milliseconds(1) && omp_get_proc_bind() == omp_proc_bind_false) {
+      team_barred_until_ = finished + 200 * wait;
+    }
+  }
+
+  void serve(Helper& helper, int thread) {
     // The next stage usually follows at once, and waking a thread takes longer than a small one.
-    constexpr std::chrono::microseconds patience(300);
-    for (bool wanted = false;;) {
-      if (!wanted || !spin(patience, [&] { return jobs_ != seen; })) jobs_.wait(seen);
-      seen = jobs_;
-      const int threads = threads_;
-      if (threads == 0) return;
-      wanted = thread < threads;
-      if (wanted) work(thread, std::min(threads, most_shares));
+    constexpr std::chrono::microseconds patience(500);
+    for (int seen = 0;;) {
+      if (!spin(patience, [&] { return helper.calls != seen; })) {
+        helper.asleep = true;
+        helper.calls.wait(seen);
+        helper.asleep = false;
+      }
+      seen = helper.calls;
+      const int shares = helper.shares;
+      if (shares == 0) return;
+      work(thread, shares);
     }
   }
 
@@ -151,13 +190,11 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   std::array<Share, most_shares> shares_;
   alignas(128) std::atomic<Index> unfinished_ = 0;
-  alignas(128) std::atomic<int> jobs_ = 0;
-  /// Of the latest job. 0 tells the helpers to end.
-  std::atomic<int> threads_ = 1;
-  Job job_;
+  alignas(128) Job job_;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
-  int helpers_ = 0;
+  std::vector<std::shared_ptr<Helper>> helpers_;
+  Clock::time_point team_barred_until_;
 };
 
 /// A thread's pool ends with it.
@@ -171,10 +208,13 @@ struct PoolOwner {
 
 thread_local PoolOwner owner;
 
+// The child of a fork has neither the helpers nor the team, and starts anew.
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
+  wants_team = false;
+  owner.pool.reset();
+});
+
 Pool& own_pool() {
-  // The child of a fork has none of the helpers, and starts anew.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork(nullptr, nullptr, [] { owner.pool.reset(); });
   if (!owner.pool) owner.pool = std::make_shared<Pool>();
   return *owner.pool;
 }
@@ -187,7 +227,7 @@ bool may_share() {
 }  // namespace
 
 void start_threads(int threads) {
-  if (threads > 1 && may_share()) own_pool().grow(threads);
+  if (threads > 1 && may_share() && !wants_team) own_pool().grow(threads);
 }
 
 void run_tasks(int threads, Index count, Task task, const void* context) {

@@ -109,7 +109,8 @@ void Executor::adopt(std::shared_ptr<Arena> arena, bool allocate) {
 }
 
 void Executor::make_runners(const Resources& resources) {
-  const RunnerSettings settings{resources.threads, choices_.kernel_variant, choices_.engine_named};
+  const RunnerSettings settings{resources.threads, choices_.kernel_variant, choices_.engine_named,
+                                static_cast<int>(channel_->node_ranks().size())};
   for (std::size_t number = 0; number < programs_.size(); ++number) {
     const Program& program = programs_[number];
     Workers& workers = workers_[number];

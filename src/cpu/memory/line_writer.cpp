@@ -1,4 +1,4 @@
-#include "cpu/memory/stream_writer.hpp"
+#include "cpu/memory/line_writer.hpp"
 
 #include "base/arithmetic.hpp"
 
@@ -14,7 +14,7 @@ void post_stretches(const Stretch* first, const Stretch* end, Index legs, Lookah
   ahead.backlog_rate = ahead.hurry(bytes, legs);
 }
 
-StreamWriter::StreamWriter(Index count, Index element_bytes, Index lines, Index segments)
+LineWriter::LineWriter(Index count, Index element_bytes, Index lines, Index segments)
     : count_(count),
       element_bytes_(element_bytes),
       // Lines without padding can leave as one stretch, but must not share their cache sets.
@@ -22,8 +22,8 @@ StreamWriter::StreamWriter(Index count, Index element_bytes, Index lines, Index 
       buffer_bytes_(round_up(lines * pitch_, cache_line)),
       list_bytes_(lines * segments * Index{sizeof(Stretch)}) {}
 
-void StreamWriter::post(const Bundle& bundle, Index first, Index lines, Index legs, std::byte* work,
-                        Lookahead& ahead) const {
+void LineWriter::post(const Bundle& bundle, Index first, Index lines, Index legs, std::byte* work,
+                      Lookahead& ahead) const {
   drain(ahead);
   const std::byte* results = buffer(work, ahead).data;
   ahead.free_half ^= 1;

@@ -9,10 +9,10 @@ namespace weft::detail::cpu {
 void post_stretches(const Stretch* first, const Stretch* end, Index legs, Lookahead& ahead);
 
 /// Streams the results of lines without gaps, from one of two buffers while the other is filled.
-class StreamWriter {
+class LineWriter {
  public:
   /// For up to `lines` lines at a time, each in up to `segments` parts.
-  StreamWriter(Index count, Index element_bytes, Index lines, Index segments);
+  LineWriter(Index count, Index element_bytes, Index lines, Index segments);
 
   Index work_bytes() const { return 2 * buffer_bytes_ + list_bytes_; }
 
