@@ -11,6 +11,7 @@
 namespace weft::command {
 namespace {
 
+constexpr int most_threads = 4096;
 constexpr std::array job_names{"transform", "convolve", "redistribute", "signal"};
 
 /// Adds options to a command. Each takes its value as text, so that refusals read alike.
@@ -30,14 +31,13 @@ struct Command {
   }
 
   template <class Integer>
-  CLI::Option* integer(const std::string& name, Integer& target, int least,
-                       const char* help) const {
-    return option(name, "N", help, [&target, name, least](const std::string& text) {
+  CLI::Option* integer(const std::string& name, Integer& target, int least, const char* help,
+                       Integer most = std::numeric_limits<Integer>::max()) const {
+    return option(name, "N", help, [&target, name, least, most](const std::string& text) {
       const char* end = text.data() + text.size();
       const auto [stop, error] = std::from_chars(text.data(), end, target);
-      if (error == std::errc() && stop == end && target >= least) return;
-      refuse(name, " takes an integer from ", least, " to ", std::numeric_limits<Integer>::max(),
-             ", not '", text, "'");
+      if (error == std::errc() && stop == end && target >= least && target <= most) return;
+      refuse(name, " takes an integer from ", least, " to ", most, ", not '", text, "'");
     });
   }
 
@@ -57,7 +57,8 @@ void add_plan_options(const Command& command, Options& options) {
   command.flag("--require-device", options.require_device,
                "Without a GPU, refuse and do not fall back");
   command.extents("--grid", options.grid, "Ranks along each split axis, such as 2x3");
-  command.integer("--threads", options.threads, 1, "Threads per rank (default: its cores)");
+  command.integer("--threads", options.threads, 1, "Threads per rank (default: its cores)",
+                  most_threads);
   command.choice("--engine", options.engine, "weft, fftw, mkl, cufft or vkfft");
   command.choice("--transport", options.transport,
                  "shared, alltoall, datatype, p2p or pipelined;\non GPUs also ipc, nccl, "

@@ -56,46 +56,58 @@ void run_one_way(TwoWay& plan, const Request& request) {
   forward ? plan.forward(source, destination, call) : plan.backward(source, destination, call);
 }
 
-void run_whole(weft_plan* plan, const Request& request) {
+void run_halo(Halo& halo, const Request& request, bool whole) {
   const auto& [action, source, destination, call] = request;
+  if (action == WEFT_ACTION_SUM_HALO) {
+    return whole ? halo.sum(destination, call) : halo.start_sum(destination, call);
+  }
+  whole ? halo.fill(destination, call) : halo.start_fill(destination, call);
+}
+
+/// Refuses an action that this kind of plan does not have.
+void check_action(const weft_plan* plan, weft_action action, bool whole) {
   if (action == WEFT_ACTION_CONVOLVE) {
-    plan_as<Convolution>(plan, "a convolution").execute(source, destination, call);
-  } else if (action == WEFT_ACTION_FILL_HALO) {
-    plan_as<Halo>(plan, "a halo").fill(destination, call);
-  } else if (action == WEFT_ACTION_SUM_HALO) {
-    plan_as<Halo>(plan, "a halo").sum(destination, call);
-  } else if (auto* transform = dynamic_cast<Plan*>(plan->plan.get())) {
-    run_one_way(*transform, request);
-  } else {
-    run_one_way(plan_as<Redistribution>(plan, "a transform or a redistribution"), request);
+    if (!whole) refuse("a convolution has no halves");
+    plan_as<Convolution>(plan, "a convolution");
+  } else if (action == WEFT_ACTION_FILL_HALO || action == WEFT_ACTION_SUM_HALO) {
+    plan_as<Halo>(plan, "a halo");
+  } else if (!whole) {
+    plan_as<Redistribution>(plan, "a redistribution");
+  } else if (dynamic_cast<Plan*>(plan->plan.get()) == nullptr) {
+    plan_as<Redistribution>(plan, "a transform or a redistribution");
   }
 }
 
-void run_first_half(weft_plan* plan, const Request& request) {
+void run_request(PlanBase& plan, const Request& request, bool whole) {
   const auto& [action, source, destination, call] = request;
-  if (action == WEFT_ACTION_CONVOLVE) refuse("a convolution has no halves");
-  if (action == WEFT_ACTION_FILL_HALO)
-    return plan_as<Halo>(plan, "a halo").start_fill(destination, call);
-  if (action == WEFT_ACTION_SUM_HALO)
-    return plan_as<Halo>(plan, "a halo").start_sum(destination, call);
+  if (auto* transform = dynamic_cast<Plan*>(&plan)) return run_one_way(*transform, request);
+  if (auto* halo = dynamic_cast<Halo*>(&plan)) return run_halo(*halo, request, whole);
+  if (auto* convolution = dynamic_cast<Convolution*>(&plan)) {
+    return convolution->execute(source, destination, call);
+  }
+  auto& redistribution = dynamic_cast<Redistribution&>(plan);
+  if (whole) return run_one_way(redistribution, request);
   const auto direction = action == WEFT_ACTION_FORWARD ? Direction::forward : Direction::backward;
-  plan_as<Redistribution>(plan, "a redistribution").start(direction, source, destination, call);
+  redistribution.start(direction, source, destination, call);
 }
 
-weft_status submit(void (*run)(weft_plan*, const Request&), weft_plan* plan,
-                   const weft_action& action, const weft_buffer& source,
-                   const weft_buffer& destination, const weft_call* call) {
+weft_status submit(bool whole, weft_plan* plan, const weft_action& action,
+                   const weft_buffer& source, const weft_buffer& destination,
+                   const weft_call* call) {
   return guard([&] {
     required(plan, "plan");
     BufferReader reader;
-    Request request{checked_choice(action, WEFT_ACTION_SUM_HALO, "weft_action")};
+    Request request;
     const weft_status status = guard([&] {
-      request = {request.action, reader.read(source), reader.read(destination), call_of(call)};
+      const weft_action checked = checked_choice(action, WEFT_ACTION_SUM_HALO, "weft_action");
+      check_action(plan, checked, whole);
+      request = {checked, reader.read(source), reader.read(destination), call_of(call)};
     });
     // The other ranks are in the call already, so the plan must do the refusing.
-    if (status != WEFT_SUCCESS)
+    if (status != WEFT_SUCCESS) {
       request.source.fault = request.destination.fault = weft_last_error();
-    run(plan, request);
+    }
+    run_request(*plan->plan, request, whole);
   });
 }
 
@@ -103,12 +115,12 @@ weft_status submit(void (*run)(weft_plan*, const Request&), weft_plan* plan,
 
 weft_status weft_execute(weft_plan* plan, weft_action action, weft_buffer source,
                          weft_buffer destination, const weft_call* call) {
-  return submit(run_whole, plan, action, source, destination, call);
+  return submit(true, plan, action, source, destination, call);
 }
 
 weft_status weft_start(weft_plan* plan, weft_action action, weft_buffer source,
                        weft_buffer destination, const weft_call* call) {
-  return submit(run_first_half, plan, action, source, destination, call);
+  return submit(false, plan, action, source, destination, call);
 }
 
 weft_status weft_finish(weft_plan* plan) {

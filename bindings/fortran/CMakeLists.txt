@@ -1,7 +1,8 @@
 include(generic/generate.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS *.f90)
-add_library(weft_fortran SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/arrays.f90 handles.c)
+add_library(weft_fortran SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/arrays.f90 handles.c
+  sections.c)
 add_library(weft::fortran ALIAS weft_fortran)
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 set_target_properties(weft_fortran PROPERTIES EXPORT_NAME fortran Fortran_MODULE_DIRECTORY ${modules}

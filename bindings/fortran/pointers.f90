@@ -28,10 +28,12 @@ contains
     type(weft_layout) :: layout
     type(c_info) :: info
     type(c_side_info) :: array
+    type(c_buffer) :: room
     integer(c_size_t) :: bytes
     integer(c_intptr_t) :: start
     integer(int64) :: skipped
     integer :: status
+    logical :: too_small
 
     address = c_null_ptr
     call weft_get_layout(plan, side, layout, status)
@@ -52,10 +54,18 @@ contains
       layout%batch = 1
     end if
 
+    if (present(given)) room = buffer_fields(given)
+    ! In place, a pointer to one side does not show the room for the other.
+    too_small = info%in_place == 0 .and. room%bytes >= 0 .and. layout%size > 0 .and. &
+                room%bytes < (skipped*layout%batch_stride + layout%size)*element_bytes
     if (side /= weft_middle .and. element_bytes /= array%element%bytes) then
       call refuse("the pointer's type is not that of this side of the plan", error)
     else if (.not. find_bounds(layout, lower, upper)) then
       call refuse("no array with this many dimensions has the layout; one of rank 1 has", error)
+    else if (present(given) .and. c_associated(room%fault)) then
+      call refuse(text_at(room%fault), error)
+    else if (present(given) .and. too_small) then
+      call refuse("the array is too small for this side of the plan", error)
     else if (present(given)) then
       start = transfer(weft_address(given), start) + skipped*layout%batch_stride*element_bytes
       address = transfer(start, address)

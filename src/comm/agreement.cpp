@@ -65,7 +65,7 @@ void Channel::agree(const std::exception_ptr& error, bool name_rank, ErrorCode f
 }
 
 void Channel::leave_guard(const std::exception_ptr& error) {
-  if (broken_ && error) std::rethrow_exception(error);
+  if ((broken_ || mismatched_) && error) std::rethrow_exception(error);
   // Each of these meets the next step of the ranks that are still at work, and calls them off.
   unsigned states = working;
   while ((states & working) != 0) states = compare_states(error ? failed : finished);

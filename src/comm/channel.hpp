@@ -54,6 +54,7 @@ class Channel {
   template <class Work>
   void guard(Work&& work) {
     const Turn turn(size());
+    mismatched_ = false;
     leave_guard(exception_of([&] {
       try {
         work();
@@ -126,6 +127,7 @@ class Channel {
   static std::shared_ptr<Channel> share(MPI_Comm user);
   void leave_guard(const std::exception_ptr& error);
   unsigned compare_states(State own);
+  void check_same_channel(Index states);
   void reduce(std::span<Index> values, Index (*combine)(Index, Index));
   /// `foreign` is the code for an exception that is neither Weft's nor a lack of memory.
   void agree(const std::exception_ptr& error, bool name_rank,
@@ -140,6 +142,8 @@ class Channel {
   std::span<const int> node_ranks_;
   bool concurrent_ = false;
   bool broken_ = false;
+  /// The latest reduction met another channel's, so the other ranks will not join the next.
+  bool mismatched_ = false;
   int first_tag_ = 0;
 };
 

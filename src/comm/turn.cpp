@@ -13,6 +13,16 @@ namespace {
 std::atomic<bool> some_thread_has_turn = false;
 thread_local bool this_thread_has_turn = false;
 
+/// Counts the living threads that have called, where they may do so at once.
+struct Caller {
+  Caller() { ++count; }
+  Caller(const Caller&) = delete;
+  Caller& operator=(const Caller&) = delete;
+  ~Caller() { --count; }
+
+  static inline std::atomic<int> count = 0;
+};
+
 int thread_level() {
   int level = MPI_THREAD_SINGLE;
   MPI_Query_thread(&level);
@@ -38,12 +48,18 @@ Turn::Turn(int ranks) {
     refuse("only the thread that started MPI may call it; ask MPI_Init_thread for ",
            "MPI_THREAD_SERIALIZED, or for MPI_THREAD_MULTIPLE if threads call at once");
   }
-  if (level == MPI_THREAD_MULTIPLE || this_thread_has_turn) return;
+  if (level == MPI_THREAD_MULTIPLE) {
+    thread_local const Caller caller;
+    return;
+  }
+  if (this_thread_has_turn) return;
   if (some_thread_has_turn.exchange(true)) {
     refuse("two threads call Weft at once; ask MPI_Init_thread for MPI_THREAD_MULTIPLE");
   }
   this_thread_has_turn = exclusive_ = true;
 }
+
+bool Turn::only_caller() { return Caller::count <= 1; }
 
 Turn::~Turn() {
   if (exclusive_) some_thread_has_turn = this_thread_has_turn = false;

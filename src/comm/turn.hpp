@@ -12,6 +12,9 @@ class Turn {
   Turn& operator=(const Turn&) = delete;
   ~Turn();
 
+  /// Whether no other thread is known that might be calling MPI through Weft now or soon.
+  static bool only_caller();
+
  private:
   bool exclusive_ = false;
 };

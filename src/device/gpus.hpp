@@ -28,6 +28,10 @@ class Gpus {
 
   virtual int count() const = 0;
   virtual std::string name(int number) const = 0;
+  /// Why Weft's kernels cannot run on this GPU, or nothing.
+  virtual std::optional<std::string> obstacle(int number) const = 0;
+  /// The same in every process, whatever the GPU's number.
+  virtual std::string uuid(int number) const = 0;
   /// The GPU that is current on this thread, or `host_device`.
   virtual int current() const = 0;
   virtual void make_current(int number) const = 0;

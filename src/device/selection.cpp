@@ -40,6 +40,8 @@ struct Wish {
   /// The user asked for the host, so there is nothing to warn of.
   bool deliberate = false;
   int number = host_device;
+  /// The GPU was current before Weft's first choice, perhaps by no wish of the user.
+  bool inherited = false;
   std::optional<std::string> obstacle;
 };
 
@@ -63,17 +65,33 @@ Wish make_wish(const Channel& channel, const DeviceOptions& options) {
 
   const Gpus& gpus = *started_gpus();
   wish.number = options.number.value_or(gpus.current());
+  wish.inherited = !options.number && wish.number != host_device && standing < 0;
   if (wish.number == host_device) {
     wish.number = standing >= 0 ? standing.load() : rank_within_node(channel) % gpus.count();
   }
   check_number(wish.number, gpus.count());
   try {
+    if (const auto obstacle = gpus.obstacle(wish.number)) fail(ErrorCode::unavailable, *obstacle);
     // This makes the context, which fails on a GPU that is full or that another process owns.
     const DeviceScope trial({Device::gpu, wish.number, {}});
   } catch (const Error& error) {
     wish.obstacle = concat("GPU ", wish.number, " cannot be used: ", error.what());
   }
   return wish;
+}
+
+/// Collective. `MPI_Init` of MPICH 4.0 and 4.1 leaves GPU 0 current on all ranks, which cannot be
+/// told from the application's choice.
+void warn_of_idle_gpus(Channel& channel, int number) {
+  const Gpus& gpus = *started_gpus();
+  const auto used = channel.gather_all(gpus.uuid(number), channel.machine_ranks());
+  const bool crowded = used.size() > 1 && std::ranges::count(used, used[0]) == std::ssize(used);
+  if (!crowded || gpus.count() == 1 || channel.rank() != 0) return;
+  std::fprintf(
+      stderr,
+      "weft: warning: %zu ranks share GPU %d, which was current already, and %d stay idle; "
+      "give each rank its own with cudaSetDevice or Weft's set_device\n",
+      used.size(), number, gpus.count() - 1);
 }
 
 struct Decision {
@@ -84,13 +102,19 @@ struct Decision {
 Decision decide(Channel& channel, const DeviceOptions& options) {
   Wish wish;
   channel.collectively([&] { wish = make_wish(channel, options); });
-  std::array<Index, 5> maxima{wish.gpu, wish.required, !wish.obstacle,
+  std::array<Index, 6> maxima{wish.gpu,
+                              wish.required,
+                              !wish.obstacle,
                               wish.obstacle && !wish.deliberate,
-                              wish.obstacle ? channel.size() - channel.rank() : 0};
+                              wish.obstacle ? channel.size() - channel.rank() : 0,
+                              wish.inherited};
   channel.maximum(maxima);
-  const auto [wanted, required, some_can, unexpected, first_from_end] = maxima;
+  const auto [wanted, required, some_can, unexpected, first_from_end, inherited] = maxima;
   if (wanted == 0) return {};
-  if (first_from_end == 0) return {{Device::gpu, wish.number, {}}};
+  if (first_from_end == 0) {
+    if (inherited != 0) warn_of_idle_gpus(channel, wish.number);
+    return {{Device::gpu, wish.number, {}}};
+  }
 
   const int first = channel.size() - static_cast<int>(first_from_end);
   std::string reason = wish.obstacle.value_or("");

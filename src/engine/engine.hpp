@@ -23,6 +23,8 @@ struct EngineEntry {
   bool (*accepts)(std::span<const Transform> transforms, const Box& box, Element element,
                   bool plain, const RunnerSettings& settings);
   std::unique_ptr<Runner> (*make_runner)(const Stage& stage, const RunnerSettings& settings);
+  /// An estimate that allocates nothing large, or null if the engine has none.
+  StageMemory (*stage_memory)(const Stage& stage, const RunnerSettings& settings) = nullptr;
 };
 
 /// The engines of this build. The first usable one of a device is its default.

@@ -94,10 +94,10 @@ class FftwFft final : public cpu::CoreFft {
 }  // namespace
 
 std::optional<std::string> fftw_obstacle() {
-  for (const ElementType precision : {ElementType::float64, ElementType::float32}) {
-    if (!fftw_library(precision)) return fftw_library(precision).problem();
-  }
-  return std::nullopt;
+  // A plan in the precision that is missing fails when it asks for its first function.
+  const Library& doubles = fftw_library(ElementType::float64);
+  if (doubles || fftw_library(ElementType::float32)) return std::nullopt;
+  return doubles.problem();
 }
 
 std::unique_ptr<cpu::CoreFft> make_fftw_fft(const cpu::CoreSpec& spec) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Platform {
   int chunks = 1;
   /// `EngineEntry::accepts`.
   std::function<bool(std::span<const Transform>, const Box&, Element, bool plain)> accepts;
+  /// For a dry run: a transfer with more peers is refused.
+  Index most_peers = std::numeric_limits<Index>::max();
 
   bool reaches(int peer) const {
     return peer == rank || std::binary_search(direct.begin(), direct.end(), peer);

@@ -1,16 +1,19 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <utility>
 
-#include "base/fail.hpp"
+#include "base/arithmetic.hpp"
+#include "comm/calls.hpp"
 #include "transport/host.hpp"
 #include "transport/segment.hpp"
 #include "weft/memory.hpp"
 
 namespace weft::detail {
 namespace {
+
+/// After the workspace in each segment: the calls that its rank has finished.
+struct alignas(64) Trailer {
+  std::atomic<Index> finished_calls;
+};
 
 class SharedArena final : public Arena {
  public:
@@ -19,18 +22,26 @@ class SharedArena final : public Arena {
       : channel_(std::move(channel)), bytes_(bytes) {
     const bool alone = ranks().size() == 1;
     std::optional<Segment> segment;
+    std::string ticket;
+    std::size_t padded = 0;
     channel_->collectively([&] {
-      if (!alone) segment.emplace(backing, bytes);
+      if (alone) return;
+      padded = round_up(static_cast<Index>(std::min(bytes, largest_segment)), sizeof(Trailer));
+      segment.emplace(backing, padded + sizeof(Trailer));
+      ticket = concat(padded, " ", segment->ticket());
     });
-    const auto tickets = channel_->gather_all(segment ? segment->ticket() : "", ranks());
+    const auto tickets = channel_->gather_all(ticket, ranks());
     channel_->collectively([&] {
       for (std::size_t i = 0; i < tickets.size(); ++i) {
         const bool own = ranks()[i] == channel_->rank();
         mappings_.push_back(alone ? allocate(bytes)
                             : own ? segment->map()
-                                  : map_segment(tickets[i]));
+                                  : map_segment(tickets[i].substr(tickets[i].find(' ') + 1)));
         bases_.push_back(static_cast<std::byte*>(mappings_.back().get()));
         if (own) data_ = bases_.back();
+        if (alone) continue;
+        trailers_.push_back(reinterpret_cast<Trailer*>(bases_.back() + std::stoull(tickets[i])));
+        if (own) own_trailer_ = trailers_.back();
       }
     });
   }
@@ -45,7 +56,7 @@ class SharedArena final : public Arena {
 
   /// Pages are taken at the first call, which would touch them anyway, so that planning stays fast.
   void acquire(Stream /*stream*/) override {
-    if (!std::exchange(used_, true) && ranks().size() > 1) fault_in_huge_pages(data_, bytes_);
+    if (started_calls_++ == 0 && ranks().size() > 1) fault_in_huge_pages(data_, bytes_);
   }
 
   void fence(Stream /*stream*/) override {
@@ -54,35 +65,41 @@ class SharedArena final : public Arena {
     std::atomic_thread_fence(std::memory_order_seq_cst);
   }
 
+  void release(Stream /*stream*/) override {
+    if (own_trailer_ == nullptr) return;
+    own_trailer_->finished_calls = started_calls_;
+    if (handed_out_) wait_for_readers();
+  }
+
+  void hand_out() override {
+    handed_out_ = true;
+    if (own_trailer_ != nullptr) wait_for_readers();
+  }
+
  private:
+  /// More than any process can map.
+  static constexpr std::size_t largest_segment = std::size_t{1} << 60;
+
+  void wait_for_readers() const {
+    const Index calls = own_trailer_->finished_calls;
+    for (const Trailer* peer : trailers_) poll_until([&] { return peer->finished_calls >= calls; });
+  }
+
   std::shared_ptr<Channel> channel_;
   std::size_t bytes_;
   std::byte* data_ = nullptr;
-  bool used_ = false;
   std::vector<std::shared_ptr<void>> mappings_;
   std::vector<std::byte*> bases_;
+  std::vector<Trailer*> trailers_;
+  Trailer* own_trailer_ = nullptr;
+  Index started_calls_ = 0;
+  std::atomic<bool> handed_out_ = false;
 };
-
-/// The kernel grants a memory file of any size, and kills the process that touches too much of it.
-void check_machine_holds(Channel& channel, std::size_t bytes) {
-  const auto sizes = channel.gather_all(std::to_string(bytes), channel.machine_ranks());
-  channel.collectively([&] {
-    const auto memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-    std::size_t total = 0;
-    for (const std::string& size : sizes)
-      total += std::min<std::size_t>(std::stoull(size), memory + 1);
-    if (total > memory) {
-      fail(ErrorCode::out_of_memory, "the workspaces of this machine's ranks (", bytes,
-           " bytes on this one) exceed its ", memory, " bytes of memory");
-    }
-  });
-}
 
 }  // namespace
 
 std::shared_ptr<Arena> make_shared_arena(const std::shared_ptr<Channel>& channel,
                                          std::size_t bytes) {
-  check_machine_holds(*channel, bytes);
   std::string reasons;
   for (const Backing backing : {Backing::memfd, Backing::posix}) {
     try {

@@ -37,6 +37,8 @@ class Arena {
   virtual void acquire(Stream /*stream*/) {}
   virtual void fence(Stream /*stream*/) {}
   virtual void release(Stream /*stream*/) {}
+  /// Not collective. The caller is about to use the memory between calls; see `Workspace::data`.
+  virtual void hand_out() {}
 };
 
 /// One exchange, ready to run. No call allocates. On a GPU, `start` takes what the stream has

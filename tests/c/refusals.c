@@ -33,6 +33,16 @@ static void test_mistakes_reach_all_ranks(void) {
   WEFT_CHECK(
       weft_create_transform(&plan, MPI_COMM_WORLD, WEFT_INDICES(8, 8), WEFT_COMPLEX64, NULL));
   const weft_buffer good = weft_buffer_of(output);
+  const weft_action wrong[] = {(weft_action)9, WEFT_ACTION_CONVOLVE};
+  const char* causes[] = {"9 is no weft_action", "needs a convolution"};
+  for (int i = 0; i < 2; ++i) {
+    const weft_action action = last ? wrong[i] : WEFT_ACTION_FORWARD;
+    EXPECT_REFUSED(weft_execute(plan, action, weft_buffer_of(input), good, NULL), causes[i]);
+  }
+  weft_side_info side = {sizeof side};
+  WEFT_CHECK(weft_get_side(plan, WEFT_BACKWARD_DESTINATION, &side));
+  EXPECT(side.element.type == WEFT_COMPLEX64 && side.bytes == 8 * (size_t)side.layout.size);
+  EXPECT_REFUSED(weft_get_side(plan, WEFT_MIDDLE, &side), "no arrays");
   weft_buffer bad[] = {weft_buffer_of(input), weft_buffer_of(input), weft_buffer_of(input),
                        weft_buffer_of(input)};
   if (last) {

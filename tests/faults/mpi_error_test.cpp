@@ -9,6 +9,12 @@ extern "C" int __wrap_MPI_Start(MPI_Request* request) {
   return starts_fail ? MPI_ERR_OTHER : PMPI_Start(request);
 }
 
+// As under Open MPI without a one-sided component for the network.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" int __wrap_MPI_Win_allocate(MPI_Aint, int, MPI_Info, MPI_Comm, void*, MPI_Win*) {
+  return MPI_ERR_WIN;
+}
+
 namespace weft::test {
 namespace {
 
@@ -27,6 +33,16 @@ TEST(MpiError, InAnExchangeEndsThatPlanAlone) {
   EXPECT_TRUE(mentions(error_of([&] { expect_wave_becomes_spike(plan, {1, 2}); }), "broken off"));
   plan = ComplexPlan<double>(MPI_COMM_WORLD, {6, 6}, options);
   expect_wave_becomes_spike(plan, {1, 2});
+}
+
+TEST(MpiError, WithoutWindowsMakesRsxUnavailable) {
+  try {
+    const SparseAlltoall alltoall(MPI_COMM_WORLD, SparseAlgorithm::rsx);
+    ADD_FAILURE() << "it was made";
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), ErrorCode::unavailable);
+    EXPECT_TRUE(mentions(error.what(), "needs one-sided communication"));
+  }
 }
 
 }  // namespace

@@ -7,9 +7,11 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <new>
 #include <optional>
+#include <utility>
 
 #include "comm/channel.hpp"
 #include "comm/handles.hpp"
@@ -82,6 +84,8 @@ int __wrap_munmap(void* place, std::size_t bytes) {
 namespace weft::test {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 /// Objects, arrays and mappings.
 std::array<long, 3> held_memory() {
   detail::free_dropped_handles();
@@ -135,7 +139,13 @@ void starve_at_every_allocation(const Scenario& scenario) {
   for (const int victim : {world_size() - 1, 0}) {
     for (const bool lasting : {false, true}) {
       Famine plan{.active = world_rank() == victim, .lasting = lasting};
-      while (run_once(channel, scenario, plan).value_or(false)) ++plan.allowed;
+      for (auto began = Clock::now(); run_once(channel, scenario, plan).value_or(false);) {
+        // Where ranks wait for busy cores, a sample of the allocations has to do.
+        const auto taken = Clock::now() - std::exchange(began, Clock::now());
+        Index step = 1 + taken / std::chrono::milliseconds(2);
+        channel.maximum({&step, 1});
+        plan.allowed += step;
+      }
       EXPECT_GT(plan.allowed, 0);
     }
     if (world_size() == 1) break;

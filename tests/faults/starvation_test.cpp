@@ -121,6 +121,19 @@ TEST(Starvation, OfANewWorkspaceLeavesThePlanUsable) {
                                   }});
 }
 
+TEST(Starvation, OfAReport) {
+  if (world_size() > 1) GTEST_SKIP() << "a report is not collective";
+  const ComplexPlan<double> plan(MPI_COMM_SELF, small_shape, {.threads = 1});
+  const Report whole = plan.report();
+  const std::string expected = whole.json() + whole.text();
+  const auto report = [&] {
+    const Report found = plan.report();
+    return std::pair(found.json(), found.text());
+  };
+  starve_making(report,
+                [&](const auto& texts) { EXPECT_EQ(texts.first + texts.second, expected); });
+}
+
 TEST(Starvation, OfAGather) {
   const Array<double> part(Layout::dense(*reversed_rows().box));
   set(part, constant(3));

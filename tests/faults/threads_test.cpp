@@ -1,4 +1,5 @@
 #include <array>
+#include <latch>
 #include <thread>
 
 #include "plan/helpers.hpp"
@@ -58,6 +59,38 @@ TEST(Threads, PlanAndRunOnTwoCommunicatorsAtOnce) {
   for (MPI_Comm& comm : comms) MPI_Comm_dup(MPI_COMM_WORLD, &comm);
   work_on_two_threads(comms[0], comms[1]);
   for (MPI_Comm& comm : comms) MPI_Comm_free(&comm);
+}
+
+TEST(DifferentPlans, OnDifferentRanksAreAnErrorOnAll) {
+  ComplexPlan<double> first(MPI_COMM_WORLD, {6, 6});
+  ComplexPlan<double> second(MPI_COMM_WORLD, {6, 6});
+  const std::string error = error_of([&] {
+    if (world_rank() == 2) ComplexPlan<float>(MPI_COMM_WORLD, {4});
+    expect_wave_becomes_spike(world_rank() == 0 ? first : second, {1, 2});
+  });
+  EXPECT_EQ(error, "the ranks disagree: they call different plans of one communicator");
+  expect_wave_becomes_spike(first, {1, 2});
+  expect_wave_becomes_spike(second, {2, 1});
+  EXPECT_EQ(error_of([] { ComplexPlan<float>(MPI_COMM_WORLD, {4}); }), "no error");
+}
+
+TEST(Threads, CallPlansOfOneCommunicatorInAnyOrderHoweverLate) {
+  if (thread_level() != MPI_THREAD_MULTIPLE) GTEST_SKIP() << "needs MPI_THREAD_MULTIPLE";
+  ComplexPlan<double> first(MPI_COMM_WORLD, {6, 6});
+  ComplexPlan<double> second(MPI_COMM_WORLD, {6, 6});
+  if (world_rank() != 0) {
+    for (auto* plan : {&first, &first, &second}) expect_wave_becomes_spike(*plan, {1, 2});
+    return;
+  }
+  std::latch known(1);
+  const std::jthread late([&] {
+    expect_wave_becomes_spike(first, {1, 2});
+    known.count_down();
+    std::this_thread::sleep_for(std::chrono::milliseconds(2500));
+    expect_wave_becomes_spike(first, {1, 2});
+  });
+  known.wait();
+  expect_wave_becomes_spike(second, {1, 2});
 }
 
 TEST(Threads, OtherThanTheMainOneAreRefusedIfFunneled) {

@@ -3,6 +3,7 @@
 !> With an argument, it makes a mistake without an `error` to take it.
 program main
   use exchanges
+  use misuse
   use transforms
   implicit none
   type(weft_plan) :: plan
@@ -27,6 +28,10 @@ program main
   call test_halo()
   call test_sparse()
   call test_refusals()
+  call test_shapes()
+  call test_sections()
+  call test_backward_sides()
+  call test_spoiled_arguments()
   call test_devices()
   call MPI_Finalize()
   call weft_create_transform(plan, MPI_COMM_WORLD, [4], weft_float32, error=error)
@@ -38,7 +43,7 @@ contains
   subroutine test_refusals()
     real, pointer :: wrong_type(:, :)
     complex, pointer :: wrong_rank(:, :, :, :)
-    complex, target :: u(8, 8), v(8, 8)
+    complex, target :: u(8, 8), v(8, 8), flat(64), other(64)
 
     call weft_create_transform(plan, MPI_COMM_WORLD, spread(2, 1, merge(9, 2, rank == 0)), &
                                weft_complex64, error=error)
@@ -50,7 +55,8 @@ contains
     call expect_refused(error, "this many dimensions")
     call expect(.not. associated(wrong_rank), "a refused pointer is null")
     u = 0
-    call weft_forward(plan, u(:, :merge(1, 8, rank == 0)), v, error=error)
+    flat = 0
+    call weft_forward(plan, flat(:merge(8, 64, rank == 0)), other, error=error)
     call expect_refused(error, "holds 8 elements")
     call weft_execute(plan, weft_action_forward, weft_buffer(u(::2, :)), weft_buffer(v), &
                       error=error)

@@ -71,7 +71,7 @@ def test_find_package_without_a_cpp_compiler(library, prefix, language, source, 
 def test_pkg_config(library, monkeypatch):
     monkeypatch.setenv("PKG_CONFIG_PATH", str(library.parent / "pkgconfig"))
     flags = shlex.split(launch("pkg-config", "--cflags", "--libs", "weft").stdout)
-    launch("c++", "-std=c++20", CONSUMER / "main.cpp", *flags, f"-Wl,-rpath,{library.parent}")
+    launch("c++", "-std=c++20", CONSUMER / "main.cpp", *flags)
     assert launch("./a.out").stdout == "64\n"
 
 
@@ -88,7 +88,7 @@ def test_pkg_config_in_other_languages(library, monkeypatch, source, package, co
     monkeypatch.setenv("PKG_CONFIG_PATH", str(library.parent / "pkgconfig"))
     flags = shlex.split(launch("pkg-config", "--cflags", "--libs", package).stdout)
     program = ROOT / "examples" / source
-    launch(cached(compiler), program, *flags, "-lm", f"-Wl,-rpath,{library.parent}")
+    launch(cached(compiler), program, *flags, "-lm")
     assert launch("./a.out", ranks=2).stdout.endswith("holds 16384.0\n")
 
 

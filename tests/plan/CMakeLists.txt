@@ -17,7 +17,7 @@ if(WEFT_TEST_FFTW)
 endif()
 
 add_test(NAME plan.gpu COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4
-  $<TARGET_FILE:test_plan> --gtest_filter=KnownValues.*:Workspaces.*)
+  $<TARGET_FILE:test_plan> --gtest_filter=KnownValues.*:Workspaces.*:Random.Operations*)
 set_tests_properties(plan.gpu PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_TEST_DEVICE=gpu"
   LABELS gpu TIMEOUT 600 SKIP_REGULAR_EXPRESSION "Every test was skipped")
 

@@ -7,7 +7,7 @@
 
 namespace weft::test {
 
-RandomProblem::RandomProblem(unsigned seed, bool general) : engine_(seed) {
+RandomProblem::RandomProblem(unsigned seed, bool general, bool large) : engine_(seed) {
   constexpr std::array types{ElementType::float32, ElementType::float64, ElementType::complex64,
                              ElementType::complex128};
   constexpr std::array<Index, 8> longest{300, 48, 19, 9, 5, 4, 3, 3};
@@ -19,16 +19,18 @@ RandomProblem::RandomProblem(unsigned seed, bool general) : engine_(seed) {
   while (shape.size() < dimensions) shape.push_back(draw(1, longest[dimensions - 1]));
   // Long enough to be shared between the ranks.
   if (dimensions == 1 && chance(4)) shape[0] = draw(1024, 1300);
+  if (large) draw_large_shape(seed % 2 == 0);
   options = on_test_device();
   options.norm = static_cast<Norm>(draw(0, 3));
-  options.batch = chance(3) ? draw(2, 5) : 1;
+  options.batch = !large && chance(3) ? draw(2, 5) : 1;
   options.in_place = chance(3);
   options.transport = host_transports[draw(0, 5)];
   options.pipeline_depth = static_cast<int>(draw(0, 3));
   options.threads = chance(6) ? 3 : 1;
   options.split_batch = options.batch > 1 && chance(4);
   if (!options.split_batch && chance(2)) draw_grid();
-  for (int axis = 0; axis < dimensions; ++axis) options.origin.push_back(general ? draw(-2, 3) : 0);
+  for (int axis = 0; axis < shape.size(); ++axis)
+    options.origin.push_back(general ? draw(-2, 3) : 0);
   draw_kinds(general);
   const Indices physical = physical_shape();
   const Indices spectral = spectral_shape();
@@ -42,6 +44,20 @@ RandomProblem::RandomProblem(unsigned seed, bool general) : engine_(seed) {
   options.first_slab = !chance(4);
   options.last_slab = !chance(4);
   options.middle_ranks = chance(4) ? static_cast<int>(draw(1, world_size())) : 0;
+}
+
+void RandomProblem::draw_large_shape(bool one_line) {
+  const auto length = [&](Index least, Index most) {
+    const Index any = draw(least, most);
+    return chance(2) ? any : any - any % (least / 2);
+  };
+  if (one_line) {
+    shape = {length(1 << 17, 1 << 19)};
+  } else if (chance(2)) {
+    shape = {length(1024, 1600), length(1024, 1600)};
+  } else {
+    shape = {length(96, 160), length(96, 160), length(96, 160)};
+  }
 }
 
 void RandomProblem::draw_kinds(bool general) {

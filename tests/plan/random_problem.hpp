@@ -10,8 +10,9 @@ namespace weft::test {
 /// A seeded transform with random options. All ranks draw the same numbers.
 class RandomProblem {
  public:
-  /// `general` adds all kinds, padding, boxes and strides to plain Fourier transforms.
-  RandomProblem(unsigned seed, bool general);
+  /// `general` adds all kinds, padding, boxes and strides to plain Fourier transforms. A `large`
+  /// problem has lines or arrays that exceed the caches.
+  RandomProblem(unsigned seed, bool general, bool large = false);
 
   Index draw(Index least, Index most) {
     return least + static_cast<Index>(engine_() % (most - least + 1));
@@ -30,6 +31,7 @@ class RandomProblem {
   Options options;
 
  private:
+  void draw_large_shape(bool one_line);
   void draw_kinds(bool general);
   void draw_grid();
   void draw_placement(Placement& placement, const Indices& extents, bool general);

@@ -16,7 +16,7 @@ TEST(Abi, PublicTypesKeepTheirSizesWithinAVersion) {
   EXPECT_EQ(sizeof(version::Run), 112U);
   EXPECT_EQ(sizeof(version::Buffer), 88U);
   EXPECT_EQ(sizeof(version::Layout), 336U);
-  EXPECT_EQ(sizeof(version::SideInfo), 448U);
+  EXPECT_EQ(sizeof(version::SideInfo), 480U);
   EXPECT_EQ(sizeof(version::Report), 920U);
 #else
   GTEST_SKIP() << "the sizes are those of 64-bit libstdc++";

@@ -5,6 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from harness import launch
+
 ROOT = Path(__file__).resolve().parents[2]
 SRC = ROOT / "src"
 CODE = {".cpp", ".hpp", ".cuh"}
@@ -83,3 +85,19 @@ def test_every_cpp_symbol_has_the_version_in_its_name():
     assert [
         line for line in symbols if re.search(rf"weft::(?!{version[1]}::|detail::)", line)
     ] == []
+
+
+def test_view_of_a_temporary_array_draws_a_warning():
+    statements = [
+        "weft::View<int> a = make();",
+        "weft::View<const int> b = make();",
+        "a = make();",
+        "a = make().view();",
+        "a = make().entry(0);",
+        "auto kept = make(); a = kept; b = kept.entry(0); a = kept.view();",
+    ]
+    lines = ['#include "weft/array.hpp"', "weft::Array<int> make(); void f() {", *statements, "}"]
+    Path("views.cpp").write_text("\n".join(lines))
+    flags = ["-std=c++20", "-fsyntax-only", f"-I{ROOT}/include"]
+    warnings = launch(os.environ.get("CXX", "c++"), *flags, "views.cpp").stderr
+    assert set(re.findall(r"views.cpp:(\d+):\d+: warning", warnings)) == {*"34567"}

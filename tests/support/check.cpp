@@ -77,11 +77,13 @@ bool TestArray::guards_intact() const {
          std::all_of(all.end() - guard_bytes, all.end(), intact);
 }
 
-void TestArray::write(const Field& field, const Layout& layout, const Indices& origin) {
+void TestArray::write(const Field& field, const Layout& layout, const Indices& origin,
+                      std::optional<ElementType> other_type) {
   std::vector<char> all = contents();
   void* start = all.data() + before_;
-  const bool single = real_type(type_) == ElementType::float32;
-  visit_elements(field, layout, type_, origin, [&](Index offset, long double value) {
+  const ElementType type = other_type.value_or(type_);
+  const bool single = real_type(type) == ElementType::float32;
+  visit_elements(field, layout, type, origin, [&](Index offset, long double value) {
     if (single) static_cast<float*>(start)[offset] = static_cast<float>(value);
     if (!single) static_cast<double*>(start)[offset] = static_cast<double>(value);
   });

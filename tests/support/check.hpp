@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "support/oracle.hpp"
@@ -24,7 +25,8 @@ class TestArray {
   Buffer buffer() const;
 
   /// The batch is the first axis of `field`, and `origin` the index of its first point.
-  void write(const Field& field, const Layout& layout, const Indices& origin = {});
+  void write(const Field& field, const Layout& layout, const Indices& origin = {},
+             std::optional<ElementType> other_type = {});
   /// This rank's part of the sum of squared differences.
   long double squared_error(const Field& field, const Layout& layout, ElementType type,
                             const Indices& origin = {}) const;

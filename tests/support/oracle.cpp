@@ -154,4 +154,64 @@ Field transform_field(Field field, const std::vector<AxisTransform>& axes, Direc
   return field;
 }
 
+namespace {
+
+/// Adds weight·exp(sign·2πi Σ k·j/n) to one batch entry, which may hold only the first indices.
+void add_wave(Field& field, Index entry, const Indices& lengths, const Indices& k, int sign,
+              Exact weight) {
+  std::vector<Exact> product{weight};
+  for (int axis = 1; axis < lengths.size(); ++axis) {
+    std::vector<Exact> line;
+    for (Index j = 0; j < field.shape[axis]; ++j) {
+      const auto turns = static_cast<long double>(k[axis] * j % lengths[axis]) / lengths[axis];
+      line.push_back(std::polar(1.0L, sign * 2 * std::numbers::pi_v<long double> * turns));
+    }
+    std::vector<Exact> longer;
+    longer.reserve(product.size() * line.size());
+    for (const Exact& outer : product) {
+      for (const Exact& inner : line) longer.push_back(outer * inner);
+    }
+    product = std::move(longer);
+  }
+  for (std::size_t i = 0; i < product.size(); ++i) {
+    field.values[entry * product.size() + i] += product[i];
+  }
+}
+
+}  // namespace
+
+FourierPair waves_and_spikes(const Indices& shape, int halved, std::uint64_t seed) {
+  Indices kept = shape;
+  if (halved >= 0) kept[halved] = shape[halved] / 2 + 1;
+  FourierPair pair{{shape, std::vector<Exact>(shape.product())},
+                   {kept, std::vector<Exact>(kept.product())}};
+  const auto points = static_cast<long double>(shape.product()) / shape[0];
+  std::mt19937_64 engine(seed);
+  for (Index entry = 0; entry < shape[0]; ++entry) {
+    Indices spike{entry};
+    Indices k{entry};
+    Indices opposite{entry};
+    for (int axis = 1; axis < shape.size(); ++axis) {
+      spike.push_back(static_cast<Index>(engine() % shape[axis]));
+      k.push_back(static_cast<Index>(engine() % shape[axis]));
+      opposite.push_back((shape[axis] - k[axis]) % shape[axis]);
+    }
+    add_wave(pair.field, entry, shape, k, 1, 1);
+    if (halved < 0) {
+      pair.spectrum[k] += points;
+    } else {
+      for (const Indices& mode : {k, opposite}) {
+        if (mode[halved] < kept[halved]) pair.spectrum[mode] += points / 2;
+      }
+    }
+    // This height gives the spike as much weight as the wave.
+    pair.field[spike] += std::sqrt(points);
+    add_wave(pair.spectrum, entry, shape, spike, -1, std::sqrt(points));
+  }
+  if (halved >= 0) {
+    for (Exact& value : pair.field.values) value = value.real();
+  }
+  return pair;
+}
+
 }  // namespace weft::test

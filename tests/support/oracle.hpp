@@ -40,4 +40,14 @@ Field transform_axis(const Field& field, int axis, const AxisTransform& transfor
 Field transform_field(Field field, const std::vector<AxisTransform>& axes, Direction direction,
                       Norm norm = Norm::none);
 
+/// A field and its unnormalised Fourier transform along all axes but the first.
+struct FourierPair {
+  Field field;
+  Field spectrum;
+};
+
+/// A random wave and a random spike in each entry, whose transform has a closed form at any size.
+/// With a `halved` axis the field is real; give -1 for none.
+FourierPair waves_and_spikes(const Indices& shape, int halved, std::uint64_t seed);
+
 }  // namespace weft::test

@@ -7,6 +7,7 @@
 #include "comm/helpers.hpp"
 #include "transport/host.hpp"
 #include "transport/segment.hpp"
+#include "weft/workspace.hpp"
 
 namespace weft::test {
 namespace {
@@ -36,8 +37,7 @@ TEST(SharedArena, ShowsEachNodeItsRanksMemory) {
 }
 
 TEST(SharedArena, RefusesMoreThanTheMachineHolds) {
-  const auto channel = std::make_shared<Channel>(MPI_COMM_WORLD);
-  EXPECT_REFUSED(make_shared_arena(channel, world_rank() == 1 ? std::size_t{1} << 50 : 64),
+  EXPECT_REFUSED(Workspace(MPI_COMM_WORLD, world_rank() == 1 ? std::size_t{1} << 50 : 64),
                  "bytes of memory");
 }
 

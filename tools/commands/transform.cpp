@@ -1,6 +1,8 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
 #include <filesystem>
 #include <optional>
 
@@ -28,6 +30,23 @@ std::string default_kind(const Arguments& arguments, const NpyHeader& source) {
   const bool half =
       arguments.inverse && !arguments.shape.empty() && arguments.shape.back() > source.shape.back();
   return half || !source.type.is_complex() ? "r2c" : "c2c";
+}
+
+/// A last axis of one or two points is as long as its half spectrum.
+bool kind_is_a_guess(const Arguments& arguments, const NpyHeader& source) {
+  return arguments.inverse && !arguments.kind && source.type.is_complex() &&
+         arguments.shape == source.shape && source.shape.back() <= 2;
+}
+
+void check_output_format(const std::string& path) {
+  constexpr std::array other_formats{".h5",  ".hdf5", ".hdf",  ".he5", ".nc",  ".nc4",  ".npz",
+                                     ".mat", ".zarr", ".fits", ".vtk", ".vti", ".tif",  ".tiff",
+                                     ".png", ".wav",  ".csv",  ".tsv", ".txt", ".json", ".pkl",
+                                     ".pt",  ".raw",  ".gz",   ".bz2", ".xz",  ".zst",  ".zip"};
+  const std::string ending = lower_case(std::filesystem::path(path).extension());
+  if (std::ranges::find(other_formats, ending) == other_formats.end()) return;
+  refuse("the name '", path, "' asks for a ", ending, " file, but the command writes only NumPy's ",
+         ".npy format");
 }
 
 FileProblem describe(const Arguments& arguments, const NpyHeader& source) {
@@ -114,12 +133,19 @@ void run_transform(const World& world, const Arguments& arguments) {
   FileProblem problem;
   Report built_in;
   world.together([&] {
+    check_output_format(arguments.output);
     source = read_header(input.emplace(arguments.input, O_RDONLY));
     problem = describe(arguments, source);
     built_in = outline_on_host(world, problem);
   });
   require_memory(world, problem.shape, host_bytes(built_in, problem));
   check_output(world, arguments.output, problem.result.file_bytes());
+  if (world.rank() == 0 && kind_is_a_guess(arguments, source)) {
+    std::fputs(
+        "weft: warning: this shape fits a complex spectrum and the half spectrum of a real "
+        "array; it is taken as complex, so give --kind c2c or --kind r2c\n",
+        stderr);
+  }
   suit_files(world, inverse, source, built_in, problem);
 
   Progress progress(world);

@@ -81,6 +81,32 @@ constexpr KnownType known_types[] = {
     complex_numbers<float>(),         complex_numbers<double>(),
 };
 
+/// The names and letters that NumPy takes for a type, as on 64-bit Linux.
+std::string_view sized_code(std::string_view code) {
+  constexpr std::pair<std::string_view, std::string_view> spellings[] = {
+      {"b1", " ? bool bool_ "},
+      {"i1", " b int8 byte "},
+      {"i2", " h int16 short "},
+      {"i4", " i int32 intc "},
+      {"i8", " l q n p int64 int int_ intp long longlong "},
+      {"u1", " B uint8 ubyte "},
+      {"u2", " H uint16 ushort "},
+      {"u4", " I uint32 uintc "},
+      {"u8", " L Q N P uint64 uint uintp ulong ulonglong "},
+      {"f2", " e float16 half "},
+      {"f4", " f float32 single "},
+      {"f8", " d float64 float double "},
+      {"f16", " g float128 longdouble "},
+      {"c8", " F complex64 csingle "},
+      {"c16", " D complex128 complex cdouble "},
+      {"c32", " G complex256 clongdouble "}};
+  if (code.find(' ') != std::string_view::npos) return code;
+  for (const auto& [sized, others] : spellings) {
+    if (others.find(concat(" ", code, " ")) != std::string_view::npos) return sized;
+  }
+  return code;
+}
+
 const char* unsupported_values(std::string_view code) {
   if (code == "f12" || code == "f16" || code == "c24" || code == "c32") return "long double values";
   if (code.starts_with('O')) return "Python objects";
@@ -95,7 +121,7 @@ const char* unsupported_values(std::string_view code) {
 NpyType NpyType::parse(std::string_view descr) {
   const bool has_order = descr.find_first_of("<>=|") == 0;
   const bool swapped = descr.find_first_of("<>") == 0 && descr[0] != native_order;
-  const std::string_view code = descr.substr(has_order ? 1 : 0);
+  const std::string_view code = sized_code(descr.substr(has_order ? 1 : 0));
   for (const KnownType& known : known_types) {
     if (code == concat(known.family, known.bytes)) return {known.family, known.bytes, swapped};
   }

@@ -26,14 +26,22 @@ std::string process_status(const std::string& process, const std::string& key) {
   return "";
 }
 
+/// A shell of salloc or `srun --pty` is a step of Slurm too, in which MPI may fail to start.
+bool is_task_of_srun() {
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  const bool in_shell = std::getenv("SLURM_PTY_PORT") != nullptr && isatty(STDIN_FILENO) != 0;
+  return tasks != nullptr && std::atoi(tasks) > 1 && !in_shell;
+}
+
 }  // namespace
 
 bool launched() {
   constexpr std::array variables{
-      "OMPI_COMM_WORLD_RANK", "PMIX_RANK",           "PMI_RANK",     "PMI_PORT", "PALS_RANKID",
-      "ALPS_APP_PE",          "MV2_COMM_WORLD_RANK", "SLURM_STEP_ID"};
-  return std::ranges::any_of(variables,
-                             [](const char* name) { return std::getenv(name) != nullptr; });
+      "OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",           "PMI_PORT",
+      "PALS_RANKID",          "ALPS_APP_PE", "MV2_COMM_WORLD_RANK"};
+  return is_task_of_srun() || std::ranges::any_of(variables, [](const char* name) {
+           return std::getenv(name) != nullptr;
+         });
 }
 
 std::optional<int> launched_ranks() {

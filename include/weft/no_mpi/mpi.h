@@ -16,6 +16,7 @@ typedef int MPI_Comm, MPI_Datatype, MPI_Errhandler, MPI_Fint, MPI_Group, MPI_Op,
 typedef ptrdiff_t MPI_Aint;
 typedef struct MPI_Status {
   int MPI_SOURCE;
+  int MPI_TAG;
 } MPI_Status;
 
 /* clang-format off */
@@ -27,7 +28,8 @@ static const int
     MPI_INT64_T = 18, MPI_KEYVAL_INVALID = 19, MPI_MAX = 20, MPI_MIN = 21, MPI_MODE_NOCHECK = 22,
     MPI_PROC_NULL = 23, MPI_REPLACE = 24, MPI_REQUEST_NULL = 0, MPI_SUM = 26, MPI_UNDEFINED = 27,
     MPI_UNEQUAL = 28, MPI_WIN_NULL = 0, MPI_THREAD_SINGLE = 0, MPI_THREAD_FUNNELED = 1,
-    MPI_THREAD_SERIALIZED = 2, MPI_THREAD_MULTIPLE = 3, MPI_MAX_ERROR_STRING = 256;
+    MPI_THREAD_SERIALIZED = 2, MPI_THREAD_MULTIPLE = 3, MPI_MAX_ERROR_STRING = 256,
+    MPI_ANY_TAG = 29;
 /* clang-format on */
 #define MPI_COMM_NULL_COPY_FN NULL
 #define MPI_IN_PLACE NULL
@@ -58,6 +60,7 @@ __attribute__((weak)) int weft_missing_mpi() { return 1; }
 #define MPI_Alltoallv weft_missing_mpi
 #define MPI_Barrier weft_missing_mpi
 #define MPI_Bcast weft_missing_mpi
+#define MPI_Cancel weft_missing_mpi
 #define MPI_Cart_get weft_missing_mpi
 #define MPI_Cartdim_get weft_missing_mpi
 #define MPI_Comm_compare weft_missing_mpi
@@ -100,6 +103,7 @@ __attribute__((weak)) int weft_missing_mpi() { return 1; }
 #define MPI_Start weft_missing_mpi
 #define MPI_Startall weft_missing_mpi
 #define MPI_Test weft_missing_mpi
+#define MPI_Test_cancelled weft_missing_mpi
 #define MPI_Testall weft_missing_mpi
 #define MPI_Topo_test weft_missing_mpi
 #define MPI_Type_commit weft_missing_mpi
@@ -111,6 +115,7 @@ __attribute__((weak)) int weft_missing_mpi() { return 1; }
 #define MPI_Type_get_true_extent weft_missing_mpi
 #define MPI_Type_size weft_missing_mpi
 #define MPI_Unpack weft_missing_mpi
+#define MPI_Wait weft_missing_mpi
 #define MPI_Waitall weft_missing_mpi
 #define MPI_Win_allocate weft_missing_mpi
 #define MPI_Win_flush weft_missing_mpi

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <random>
 
+#include "base/fail.hpp"
 #include "comm/calls.hpp"
 #include "comm/handles.hpp"
 
@@ -80,8 +81,13 @@ std::shared_ptr<CounterWindow> create_window(Channel& channel) {
     // Some libraries misplace the windows of a node unless each is a multiple of 16 bytes.
     constexpr MPI_Aint window_bytes = 64;
     int* count = nullptr;
-    WEFT_MPI(MPI_Win_allocate, window_bytes, sizeof(int), MPI_INFO_NULL, comm, &count,
-             &window->handle);
+    try {
+      WEFT_MPI(MPI_Win_allocate, window_bytes, sizeof(int), MPI_INFO_NULL, comm, &count,
+               &window->handle);
+    } catch (const Error& error) {
+      fail(ErrorCode::unavailable, "the algorithm rsx needs one-sided communication, which this ",
+           "MPI library does not offer between these ranks; take nbx or pcx (", error.what(), ")");
+    }
     WEFT_MPI(MPI_Win_set_errhandler, window->handle, MPI_ERRORS_RETURN);
     WEFT_MPI(MPI_Comm_group, comm, &window->group);
     WEFT_MPI(MPI_Win_lock_all, MPI_MODE_NOCHECK, window->handle);

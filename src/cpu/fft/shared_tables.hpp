@@ -13,8 +13,10 @@ namespace weft::detail::cpu {
 /// share for as long as one of them lives.
 template <class Tables, class... Arguments>
 std::shared_ptr<const Tables> shared_tables(const Kernels& kernels, Arguments... arguments) {
-  static std::mutex mutex;
-  static std::map<std::tuple<const Kernels*, Arguments...>, std::weak_ptr<const Tables>> living;
+  // They are never destroyed, since a static plan may outlive them.
+  static auto& mutex = *new std::recursive_mutex;
+  static auto& living =
+      *new std::map<std::tuple<const Kernels*, Arguments...>, std::weak_ptr<const Tables>>;
   const std::tuple key(&kernels, arguments...);
   std::unique_lock lock(mutex);
   if (const auto known = living.find(key); known != living.end()) {
@@ -22,9 +24,15 @@ std::shared_ptr<const Tables> shared_tables(const Kernels& kernels, Arguments...
   }
   // Making them takes long, and may ask for other tables.
   lock.unlock();
-  auto tables = std::make_shared<const Tables>(kernels, arguments...);
+  const std::shared_ptr<const Tables> tables(new Tables(kernels, arguments...),
+                                             [key](const Tables* dead) {
+                                               delete dead;
+                                               const std::lock_guard guard(mutex);
+                                               const auto entry = living.find(key);
+                                               if (entry != living.end() && entry->second.expired())
+                                                 living.erase(entry);
+                                             });
   lock.lock();
-  std::erase_if(living, [](const auto& entry) { return entry.second.expired(); });
   living[key] = tables;
   return tables;
 }

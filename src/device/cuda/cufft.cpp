@@ -21,7 +21,11 @@ namespace weft::detail {
 namespace {
 
 const Library& cufft_library() {
-  static const Library library({"libcufft.so.12", "libcufft.so.11"}, "WEFT_CUFFT_LIBRARY");
+  // CUDA 12 has cuFFT 11, and CUDA 13 has cuFFT 12.
+  constexpr const char* variable = "WEFT_CUFFT_LIBRARY";
+  static const Library library = driver_predates_cuda_13()
+                                     ? Library({"libcufft.so.11"}, variable)
+                                     : Library({"libcufft.so.12", "libcufft.so.11"}, variable);
   return library;
 }
 

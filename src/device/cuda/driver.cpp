@@ -118,6 +118,13 @@ const Driver& driver() {
   return loaded.functions;
 }
 
+bool driver_predates_cuda_13() {
+  const auto get_version = reinterpret_cast<decltype(&cuDriverGetVersion)>(
+      Library({"libcuda.so.1"}).find("cuDriverGetVersion"));
+  int version = 0;
+  return get_version != nullptr && get_version(&version) == CUDA_SUCCESS && version < 13000;
+}
+
 void check_cuda(CUresult result, const char* call) {
   if (result == CUDA_SUCCESS) return;
   fail(result == CUDA_ERROR_OUT_OF_MEMORY ? ErrorCode::out_of_memory : ErrorCode::device, call,

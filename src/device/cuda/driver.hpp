@@ -86,6 +86,9 @@ const std::optional<std::string>& driver_obstacle();
 /// Throws `ErrorCode::unavailable` where there is an obstacle.
 const Driver& driver();
 
+/// Whether a driver is installed that is too old for the libraries of CUDA 13. It starts nothing.
+bool driver_predates_cuda_13();
+
 /// Throws `ErrorCode::out_of_memory` or `ErrorCode::device`, naming the call and the cause.
 void check_cuda(CUresult result, const char* call);
 

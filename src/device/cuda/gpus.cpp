@@ -8,6 +8,7 @@
 
 #include "base/fail.hpp"
 #include "device/cuda/driver.hpp"
+#include "device/cuda/nvrtc.hpp"
 #include "device/library.hpp"
 
 namespace weft::detail {
@@ -22,6 +23,15 @@ class CudaGpus final : public Gpus {
   }
 
   std::string name(int number) const override { return gpu_properties(number).name; }
+  std::optional<std::string> obstacle(int number) const override {
+    // Before this, a block cannot opt in to more than 48 KiB of shared memory.
+    constexpr int oldest = 70;
+    const int architecture = gpu_properties(number).architecture;
+    if (architecture >= oldest) return nvrtc_obstacle(architecture);
+    return concat("it is too old, with compute capability ", architecture / 10, ".",
+                  architecture % 10);
+  }
+  std::string uuid(int number) const override { return gpu_properties(number).uuid; }
   int current() const override { return context_device(); }
   void make_current(int number) const override {
     WEFT_CUDA(cuCtxSetCurrent, primary_context(number));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/environment.hpp"
+#include "device/cuda/driver.hpp"
 #include "device/library.hpp"
 
 #define WEFT_NVRTC(function, ...) check_nvrtc(WEFT_NVRTC_FUNCTION(function)(__VA_ARGS__), #function)
@@ -15,7 +16,10 @@ namespace weft::detail {
 namespace {
 
 const Library& nvrtc_library() {
-  static const Library library({"libnvrtc.so.13", "libnvrtc.so.12"}, "WEFT_NVRTC_LIBRARY");
+  constexpr const char* variable = "WEFT_NVRTC_LIBRARY";
+  static const Library library = driver_predates_cuda_13()
+                                     ? Library({"libnvrtc.so.12"}, variable)
+                                     : Library({"libnvrtc.so.13", "libnvrtc.so.12"}, variable);
   return library;
 }
 
@@ -52,6 +56,14 @@ void* nvrtc_symbol(const char* name) { return nvrtc_library().require(name); }
 std::optional<std::string> nvrtc_obstacle() {
   if (nvrtc_library()) return std::nullopt;
   return concat("no NVRTC: ", nvrtc_library().problem());
+}
+
+std::optional<std::string> nvrtc_obstacle(int architecture) try {
+  if (auto obstacle = nvrtc_obstacle()) return obstacle;
+  known_architecture(architecture);
+  return std::nullopt;
+} catch (const Error& error) {
+  return error.what();
 }
 
 Compilation compile_cuda(const std::string& source, std::span<const SourceFile> headers,

@@ -25,6 +25,8 @@ struct Compilation {
 
 /// Loads NVRTC, once. Says why it cannot be used, or nothing.
 std::optional<std::string> nvrtc_obstacle();
+/// The same for a GPU of this compute capability, such as 90.
+std::optional<std::string> nvrtc_obstacle(int architecture);
 
 /// Compiles all of `source` as device code, for a compute capability such as 90. It gives machine
 /// code, or PTX for a GPU that is newer than the compiler. It needs no GPU.

@@ -14,7 +14,12 @@ using detail::refuse;
 
 bool has_points(const Buffer& array) { return array.layout->size() > 0; }
 
+std::size_t spanned_bytes(const Buffer& array) {
+  return static_cast<std::size_t>(array.layout->size()) * array.element->bytes;
+}
+
 void check_described(const Buffer& array, const char* name) {
+  if (array.fault != nullptr) refuse(array.fault);
   if (array.layout == nullptr || !array.element) {
     refuse("the ", name, " must be an array or a view, which knows its layout and element");
   }
@@ -25,6 +30,10 @@ void check_described(const Buffer& array, const char* name) {
     refuse("the layout of the ", name, ", ", layout, ", is malformed");
   }
   if (has_points(array) && array.data == nullptr) refuse("the ", name, " is a null pointer");
+  if (array.bytes && *array.bytes < spanned_bytes(array)) {
+    refuse("the ", name, " holds ", *array.bytes, " bytes, but its layout spans ",
+           spanned_bytes(array));
+  }
 }
 
 /// Collective. The dense layout of the smallest array that holds all ranks' parts.
@@ -63,10 +72,6 @@ Placement placement_of(const Layout& layout, bool batched) {
 
 bool on_gpu(const Buffer& array) {
   return has_points(array) && !detail::reachable(array.data, detail::DeviceChoice{});
-}
-
-std::size_t spanned_bytes(const Buffer& array) {
-  return static_cast<std::size_t>(array.layout->size()) * array.element->bytes;
 }
 
 /// A copy on the host of an array on a GPU, gaps included, or else null.

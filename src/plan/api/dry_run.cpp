@@ -9,6 +9,14 @@
 #include "weft/plan.hpp"
 
 namespace weft::inline WEFT_ABI {
+namespace {
+
+// These keep a dry run within about a second and 200 MiB.
+constexpr int most_node_ranks = 1 << 22;
+constexpr Index most_peers = 1 << 15;
+constexpr Index most_grid_trials = 2'000'000;
+
+}  // namespace
 
 Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
                const Options& options) {
@@ -18,23 +26,28 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
     refuse("there is no rank ", machine.rank, " among ", ranks, " ranks with ",
            machine.ranks_per_node, " on a node");
   }
+  const int per_node = machine.ranks_per_node > 0 ? std::min(machine.ranks_per_node, ranks) : ranks;
+  if (per_node > most_node_ranks) {
+    refuse("a dry run takes at most ", most_node_ranks, " ranks on a node, not ", per_node,
+           "; give the ranks per node");
+  }
   if (options.input.box || options.output.box) refuse("a dry run takes only built-in layouts");
   const Settings settings = settings_of(options);
   const Problem problem = make_problem(shape, type, problem_options(options), {}, {});
   const Device device = environment_choice<Device>("WEFT_DEVICE").value_or(options.device);
   const Choices choices =
-      with_transport({.grid = candidate_grids(problem, {}, ranks).front(),
+      with_transport({.grid = candidate_grids(problem, {}, ranks, most_grid_trials).front(),
                       .engine = allowed_engines(settings, device).front(),
                       .engine_named = settings.engine != Engine::automatic},
                      *allowed_transports(settings, device, nullptr, ranks).front(), settings);
   const Decomposition decomposition = decompose(problem, {}, choices.grid, ranks);
 
-  const int per_node = machine.ranks_per_node > 0 ? machine.ranks_per_node : ranks;
   const int first = machine.rank - machine.rank % per_node;
   std::vector<int> node(std::min(per_node, ranks - first));
   std::iota(node.begin(), node.end(), first);
   const int threads = std::max(settings.threads, 1);
-  const Platform platform = make_platform(machine.rank, ranks, node, choices, threads);
+  Platform platform = make_platform(machine.rank, ranks, node, choices, threads);
+  platform.most_peers = most_peers;
 
   const std::vector<Program> programs = transform_programs(problem, decomposition, platform);
   Report report = summary(programs, choices, per_node >= ranks);
@@ -43,7 +56,16 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
   report.rank = machine.rank;
   report.ranks = ranks;
   report.threads = threads;
+  report.scratch_bytes = estimated_scratch_bytes(programs, choices, threads);
   report.notes = decomposition_notes(problem, decomposition, ranks);
+  if (!settings.tuning.wisdom.empty()) {
+    report.notes.push_back(
+        concat("saved tuning in '", settings.tuning.wisdom, "' is not shown: its entries belong ",
+               "to the hardware and threads of real ranks, so only a real plan can look one up"));
+  }
+  if (settings.tuning.effort != Effort::estimate) {
+    report.notes.emplace_back("a dry run times nothing, so these are the choices before tuning");
+  }
   return report;
 }
 

@@ -5,12 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
+#include "comm/calls.hpp"
 
 namespace weft::inline WEFT_ABI {
 namespace {
 
 using detail::concat;
-using Json = nlohmann::ordered_json;
 
 std::string decimal_text(double value, int digits) {
   std::array<char, 32> text{};
@@ -47,38 +47,74 @@ std::string program_text(const ProgramReport& program) {
   return text;
 }
 
-Json list_json(const Indices& values) { return std::vector<Index>(values.begin(), values.end()); }
-
-Json layout_json(const Layout& layout) {
-  return {{"lower", list_json(layout.box.lower)},
-          {"upper", list_json(layout.box.upper)},
-          {"strides", list_json(layout.strides)},
-          {"batch", layout.batch},
-          {"batch_stride", layout.batch_stride},
-          {"first_batch", layout.first_batch},
-          {"elements", layout.size()}};
+// The JSON library allocates to destroy an array or an object, and would end the process if that
+// failed. So it writes only the strings and numbers.
+template <class Value>
+std::string scalar_json(const Value& value) {
+  return nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-Json program_json(const ProgramReport& program) {
-  Json steps = Json::array();
-  for (const StepReport& step : program.steps) {
-    steps.push_back({{"description", step.description},
-                     {"bytes", step.bytes},
-                     {"sweeps", step.sweeps},
-                     {"messages", step.messages},
-                     {"milliseconds", step.milliseconds}});
+template <class Range, class Write>
+std::string list_json(const Range& values, Write write) {
+  std::string text;
+  for (const auto& value : values) text += concat(text.empty() ? "" : ",", write(value));
+  return "[" + text + "]";
+}
+
+std::string list_json(const Indices& values) { return list_json(values, scalar_json<Index>); }
+
+class JsonObject {
+ public:
+  JsonObject& nest(const char* key, const std::string& json) {
+    members_ += concat(members_.empty() ? "\"" : ",\"", key, "\":", json);
+    return *this;
   }
-  return {{"name", program.name},
-          {"sweeps", program.sweeps},
-          {"exchanges", program.exchanges},
-          {"peers", program.peers},
-          {"bytes_to_peers", program.bytes_to_peers},
-          {"steps", steps}};
+  template <class Value>
+  JsonObject& add(const char* key, const Value& value) {
+    return nest(key, scalar_json(value));
+  }
+  std::string text() const { return "{" + members_ + "}"; }
+
+ private:
+  std::string members_;
+};
+
+std::string layout_json(const Layout& layout) {
+  return JsonObject()
+      .nest("lower", list_json(layout.box.lower))
+      .nest("upper", list_json(layout.box.upper))
+      .nest("strides", list_json(layout.strides))
+      .add("batch", layout.batch)
+      .add("batch_stride", layout.batch_stride)
+      .add("first_batch", layout.first_batch)
+      .add("elements", layout.size())
+      .text();
+}
+
+std::string step_json(const StepReport& step) {
+  return JsonObject()
+      .add("description", step.description)
+      .add("bytes", step.bytes)
+      .add("sweeps", step.sweeps)
+      .add("messages", step.messages)
+      .add("milliseconds", step.milliseconds)
+      .text();
+}
+
+std::string program_json(const ProgramReport& program) {
+  return JsonObject()
+      .add("name", program.name)
+      .add("sweeps", program.sweeps)
+      .add("exchanges", program.exchanges)
+      .add("peers", program.peers)
+      .add("bytes_to_peers", program.bytes_to_peers)
+      .nest("steps", list_json(program.steps, step_json))
+      .text();
 }
 
 }  // namespace
 
-std::string Report::text() const {
+std::string Report::text() const try {
   std::string text = concat("problem:   ", problem, "\nrank:      ", rank, " of ", ranks);
   if (!grid.empty()) text += concat(", grid ", grid);
   text += concat("\ninput:     ", input, "\noutput:    ", output, "\ndevice:    ", device);
@@ -94,30 +130,33 @@ std::string Report::text() const {
   for (const ProgramReport& program : programs) text += program_text(program);
   for (const std::string& note : notes) text += concat("note: ", note, "\n");
   return text;
+} catch (const std::bad_alloc&) {
+  throw detail::no_memory();
 }
 
-std::string Report::json() const {
-  Json listed = Json::array();
-  for (const ProgramReport& program : programs) listed.push_back(program_json(program));
-  const Json whole = {{"problem", problem},
-                      {"rank", rank},
-                      {"ranks", ranks},
-                      {"grid", list_json(grid)},
-                      {"input", layout_json(input)},
-                      {"output", layout_json(output)},
-                      {"device", name_of(device)},
-                      {"threads", threads},
-                      {"engine", name_of(engine)},
-                      {"transport", name_of(transport)},
-                      {"network_transport", name_of(network_transport)},
-                      {"pipeline_depth", pipeline_depth},
-                      {"kernel_variant", kernel_variant},
-                      {"workspace_bytes", workspace_bytes},
-                      {"scratch_bytes", scratch_bytes},
-                      {"largest_stage_bytes", largest_stage_bytes},
-                      {"programs", listed},
-                      {"notes", notes}};
-  return whole.dump(-1, ' ', false, Json::error_handler_t::replace);
+std::string Report::json() const try {
+  return JsonObject()
+      .add("problem", problem)
+      .add("rank", rank)
+      .add("ranks", ranks)
+      .nest("grid", list_json(grid))
+      .nest("input", layout_json(input))
+      .nest("output", layout_json(output))
+      .add("device", name_of(device))
+      .add("threads", threads)
+      .add("engine", name_of(engine))
+      .add("transport", name_of(transport))
+      .add("network_transport", name_of(network_transport))
+      .add("pipeline_depth", pipeline_depth)
+      .add("kernel_variant", kernel_variant)
+      .add("workspace_bytes", workspace_bytes)
+      .add("scratch_bytes", scratch_bytes)
+      .add("largest_stage_bytes", largest_stage_bytes)
+      .nest("programs", list_json(programs, program_json))
+      .nest("notes", list_json(notes, scalar_json<std::string>))
+      .text();
+} catch (const std::bad_alloc&) {
+  throw detail::no_memory();
 }
 
 }  // namespace weft::inline WEFT_ABI

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/fail.hpp"
+#include "plan/run/overlap.hpp"
 
 namespace weft::detail {
 namespace {
@@ -35,10 +36,15 @@ bool lies_as(const Layout& given, const Side& side) {
   return given.matches(one);
 }
 
+Index spanned_bytes(const Buffer& view, Element otherwise) {
+  return view.layout->size() * static_cast<Index>(view.element.value_or(otherwise).bytes);
+}
+
 std::byte* check_array(const Buffer& buffer, const Demand& demand) {
   const Side& side = demand.side;
   const char* name = demand.name;
   auto* data = static_cast<std::byte*>(buffer.data);
+  if (buffer.fault != nullptr) refuse(buffer.fault);
   if (side.raw) return data;
   if (buffer.element && !suits(*buffer.element, side.element) &&
       !suits(*buffer.element, demand.alternative.element)) {
@@ -51,11 +57,13 @@ std::byte* check_array(const Buffer& buffer, const Demand& demand) {
   }
   if (demand.bytes == 0) return data;
   // A view tells how far its layout reaches, and nothing of the memory behind that.
-  const bool sized = buffer.bytes && (buffer.layout == nullptr || buffer.whole);
-  if (sized && *buffer.bytes < static_cast<std::size_t>(demand.bytes)) {
+  const Index needed = buffer.layout == nullptr || buffer.whole
+                           ? demand.bytes
+                           : std::min(demand.bytes, spanned_bytes(buffer, side.element));
+  if (buffer.bytes && *buffer.bytes < static_cast<std::size_t>(needed)) {
     const std::size_t unit = buffer.element.value_or(side.element).bytes;
     refuse("the ", name, " holds ", *buffer.bytes / unit, " elements, but the plan needs ",
-           (static_cast<std::size_t>(demand.bytes) + unit - 1) / unit);
+           (static_cast<std::size_t>(needed) + unit - 1) / unit);
   }
   if (data == nullptr) refuse("the ", name, " is a null pointer, but this rank has data");
   if (demand.written && buffer.read_only) refuse("the ", name, " is read-only");
@@ -104,10 +112,10 @@ void Arguments::reserve(const std::vector<Program>& programs) {
 void Arguments::bind(const std::vector<Program>& programs, int number, const Buffer& source,
                      const Buffer& target, bool in_place, const DeviceChoice& device) {
   const Program& program = programs[number];
-  if (program.refusal) refuse(*program.refusal);
   for (const char* fault : {source.fault, target.fault}) {
     if (fault != nullptr) refuse(fault);
   }
+  if (program.refusal) refuse(*program.refusal);
   const Side& from = program.source;
   const Side& to = program.target;
   // Without the option, one array may still serve both sides where the schedule allows it.
@@ -141,16 +149,28 @@ void Arguments::check_overlap(const Program& program, bool in_place) {
             [](const Range& a, const Range& b) { return std::less()(a.begin, b.begin); });
   for (auto a = ranges_.begin(); a != ranges_.end(); ++a) {
     for (auto b = a + 1; b != ranges_.end() && std::less()(b->begin, a->end); ++b) {
-      if (a->written == b->written) {
-        if (a->written && a->begin == b->begin) {
-          refuse("arrays ", a->entry, " and ", b->entry, " of the destination are the same");
-        }
-      } else if (!in_place && (a->begin != b->begin || a->entry != b->entry)) {
-        refuse("the source and the destination overlap, but are not the same array");
-      } else if (!in_place && !program.in_place_safe) {
-        refuse("the source and the destination are the same array; set the option in_place");
-      }
+      if (a->written || b->written) check_pair(*a, *b, program, in_place);
     }
+  }
+}
+
+void Arguments::check_pair(const Range& a, const Range& b, const Program& program, bool in_place) {
+  if (a.written != b.written && a.begin == b.begin && a.entry == b.entry) {
+    if (in_place || program.in_place_safe) return;
+    refuse("the source and the destination are the same array; set the option in_place");
+  }
+  if (!share_memory(a.begin, side_of(a, program), b.begin, side_of(b, program))) return;
+  if (in_place || a.written == b.written) {
+    refuse("arrays ", std::min(a.entry, b.entry), " and ", std::max(a.entry, b.entry),
+           " of the destination ", a.begin == b.begin ? "are the same" : "overlap");
+  }
+  refuse("the source and the destination overlap, but are not the same array");
+}
+
+void Arguments::check_outside(std::span<const std::byte> workspace, const Program& program) const {
+  for (const Range& range : ranges_) {
+    if (!share_memory(range.begin, side_of(range, program), workspace)) continue;
+    refuse("the ", range.written ? "destination" : "source", " overlaps the workspace");
   }
 }
 

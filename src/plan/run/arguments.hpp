@@ -19,6 +19,9 @@ class Arguments {
   void bind(const std::vector<Program>& programs, int number, const Buffer& source,
             const Buffer& target, bool in_place, const DeviceChoice& device);
 
+  /// Refuses the arrays of `bind` if they reach into the workspace.
+  void check_outside(std::span<const std::byte> workspace, const Program& program) const;
+
   Addresses addresses() const;
 
  private:
@@ -30,7 +33,11 @@ class Arguments {
     std::size_t entry;
   };
 
+  static const Side& side_of(const Range& range, const Program& program) {
+    return range.written ? program.target : program.source;
+  }
   void check_overlap(const Program& program, bool in_place);
+  static void check_pair(const Range& a, const Range& b, const Program& program, bool in_place);
 
   std::vector<std::byte*> sources_;
   std::vector<std::byte*> targets_;

@@ -99,6 +99,20 @@ Platform make_platform(int rank, int ranks, std::span<const int> node_ranks, con
   return platform;
 }
 
+std::size_t estimated_scratch_bytes(const std::vector<Program>& programs, const Choices& choices,
+                                    int threads) {
+  if (choices.engine->stage_memory == nullptr) return 0;
+  const RunnerSettings settings{threads, choices.kernel_variant, choices.engine_named};
+  StageMemory all;
+  for (const Program& program : programs) {
+    for (const Stage& stage : program.stages) {
+      const StageMemory memory = choices.engine->stage_memory(stage, settings);
+      all = {std::max(all.scratch, memory.scratch), all.tables + memory.tables};
+    }
+  }
+  return all.scratch + all.tables;
+}
+
 std::shared_ptr<Arena> make_arena(const std::shared_ptr<Channel>& channel,
                                   const TransportEntry& transport, std::size_t bytes) {
   if (channel->size() > 1) return transport.make_arena(channel, bytes);

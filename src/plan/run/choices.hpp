@@ -46,6 +46,10 @@ Choices with_transport(Choices choices, const TransportEntry& transport, const S
 Platform make_platform(int rank, int ranks, std::span<const int> node_ranks, const Choices& choices,
                        int threads);
 
+/// What the runners of these programs would hold, by the engine's estimate.
+std::size_t estimated_scratch_bytes(const std::vector<Program>& programs, const Choices& choices,
+                                    int threads);
+
 /// Collective. Memory that suits `transport`.
 std::shared_ptr<Arena> make_arena(const std::shared_ptr<Channel>& channel,
                                   const TransportEntry& transport, std::size_t bytes);

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "plan/report/outline.hpp"
+#include "plan/run/host_share.hpp"
 #include "plan/run/peer_offsets.hpp"
 #include "program/progress_hook.hpp"
 #include "weft/memory.hpp"
@@ -30,6 +31,14 @@ bool inspect_operations(const Stage& stage, const DeviceChoice& device) {
     }
   }
   return calls_back;
+}
+
+/// Small arrays need too little to be worth an estimate.
+std::size_t large_scratch_bytes(const std::vector<Program>& programs, const Choices& choices,
+                                int threads) {
+  const Side& side = programs.front().source;
+  const bool large = std::ranges::max(side.shape) > Index{1} << 16;
+  return large ? estimated_scratch_bytes(programs, choices, threads) : 0;
 }
 
 /// Does nothing without a failure.
@@ -65,6 +74,10 @@ Executor::Executor(const Resources& resources, const Scheduler& scheduler, const
         make_platform(rank_, channel.size(), channel.node_ranks(), choices, resources.threads));
     workers_.resize(programs_.size());
   });
+  if (device_ == Device::cpu) {
+    require_host_memory(channel, (!arena && allocate ? workspace_bytes(programs_) : 0) +
+                                     large_scratch_bytes(programs_, choices, resources.threads));
+  }
   adopt(std::move(arena), allocate);
   if (choices.transport->direct) exchange_peer_offsets(channel, programs_);
   channel.collectively([&] { make_runners(resources); });

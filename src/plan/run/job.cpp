@@ -6,7 +6,7 @@
 
 #include "base/fail.hpp"
 #include "plan/report/outline.hpp"
-#include "plan/run/threads.hpp"
+#include "plan/run/host_share.hpp"
 #include "plan/tuning/tuner.hpp"
 
 namespace weft::detail {
@@ -100,6 +100,7 @@ void Job::check_workspace(const Workspace& workspace) {
 }
 
 void Job::set_workspace(const Workspace& workspace) {
+  if (running_) refuse("the plan is in the middle of another call");
   resources_.channel->guard([&] {
     const DeviceScope scope(resources_.device);
     check_workspace(workspace);
@@ -130,6 +131,10 @@ void Job::agree_on_call(int program, const Buffer& source, const Buffer& target,
     }
     arguments_.bind(executor_->programs(), program, source, target, settings_.in_place,
                     resources_.device);
+    const Program& called = executor_->programs()[program];
+    const std::span workspace(executor_->arena()->data(), called.workspace_bytes);
+    arguments_.check_outside(workspace, called);
+    claim_.take(workspace);
   });
   // This is also the barrier after which no peer still reads the previous call's workspace.
   std::array<Index, 3> votes{error ? 1 : 0, program, -program};
@@ -144,21 +149,32 @@ void Job::agree_on_call(int program, const Buffer& source, const Buffer& target,
 void Job::start(int program, const Buffer& source, const Buffer& target, const Call& call) {
   const Turn turn(resources_.channel->size());
   const DeviceScope scope(resources_.device);
-  Stream stream = call.stream.value_or(settings_.stream);
-  agree_on_call(program, source, target, stream);
-  Addresses addresses = arguments_.addresses();
-  addresses.stream = stream;
-  addresses.user_data = call.user_data;
-  executor_->start(program, addresses, call.time_stages);
-  under_way_ = true;
+  if (running_.exchange(true)) refuse("the plan is in the middle of another call");
+  const std::exception_ptr error = exception_of([&] {
+    Stream stream = call.stream.value_or(settings_.stream);
+    agree_on_call(program, source, target, stream);
+    Addresses addresses = arguments_.addresses();
+    addresses.stream = stream;
+    addresses.user_data = call.user_data;
+    executor_->start(program, addresses, call.time_stages);
+    under_way_ = true;
+  });
+  leave_call(error);
 }
 
 void Job::finish() {
   if (!under_way_) refuse("finish was called without a start");
   const Turn turn(resources_.channel->size());
-  under_way_ = false;
   const DeviceScope scope(resources_.device);
-  executor_->finish();
+  under_way_ = false;
+  running_ = true;
+  leave_call(exception_of([&] { executor_->finish(); }));
+}
+
+void Job::leave_call(const std::exception_ptr& error) {
+  if (!under_way_) claim_.release();
+  running_ = false;
+  if (error) std::rethrow_exception(error);
 }
 
 void Job::execute(int program, const Buffer& source, const Buffer& target, const Call& call) {

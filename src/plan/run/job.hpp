@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "plan/run/arguments.hpp"
 #include "plan/run/executor.hpp"
+#include "plan/run/workspace_claim.hpp"
 #include "weft/plan_base.hpp"
 
 namespace weft::detail {
@@ -54,6 +56,8 @@ class Job {
   std::size_t bytes_of_wrapped_workspace(const Executor& executor) const;
   void check_workspace(const Workspace& workspace);
   void agree_on_call(int program, const Buffer& source, const Buffer& target, Stream stream);
+  /// Ends either half of a call.
+  void leave_call(const std::exception_ptr& error);
 
   Resources resources_;
   Settings settings_;
@@ -65,7 +69,11 @@ class Job {
   std::vector<std::string> transport_notes_;
   std::size_t buffer_workspace_bytes_ = 0;
   Arguments arguments_;
+  WorkspaceClaim claim_;
+  /// Between `start` and `finish`.
   bool under_way_ = false;
+  /// Within either, where a callback or another thread might call again.
+  std::atomic<bool> running_ = false;
 };
 
 }  // namespace weft::detail

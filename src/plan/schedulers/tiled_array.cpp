@@ -32,6 +32,21 @@ Box built_in_box(const Channel& channel, const Box& whole) {
   return box;
 }
 
+/// Whether strides are those of a dense array of `box`, perhaps padded for a real transform.
+bool fits_tightly(const Indices& strides, const Box& box) {
+  Index span = 1;
+  Index padded_span = 1;
+  const Indices order = Layout{.box = box, .strides = strides}.order();
+  for (int level = order.size() - 1; level >= 0; --level) {
+    const Index stride = strides[order[level]];
+    if (stride != span && stride != padded_span) return false;
+    const Index extent = box.extent(order[level]);
+    span = checked_product(stride, extent);
+    padded_span = checked_product(stride, 2 * (extent / 2 + 1));
+  }
+  return true;
+}
+
 }  // namespace
 
 void TiledArray::check_whole(const Box& whole) {
@@ -58,8 +73,14 @@ TiledArray::TiledArray(const Channel& channel, std::string name, const Box& whol
   check_placement(placement, side_.shape, side_.origin, name_);
   box_ = given_ ? *placement.box : built_in_box(channel, whole);
   if (box_.dimensions() == 0) box_ = {whole.lower, whole.lower};
-  place(side_, placement,
-        internal_box(widths.empty() ? box_ : box_.grown(widths), side_.origin, 0, batch));
+  const Box grown =
+      internal_box(widths.empty() ? box_ : box_.grown(widths), side_.origin, 0, batch);
+  place(side_, placement, grown);
+  if (!widths.empty() && !placement.strides.empty() && overlaps_itself(side_) &&
+      fits_tightly(placement.strides, box_)) {
+    const Indices order = Layout{.box = box_, .strides = placement.strides}.order();
+    place(side_, {.order = order, .separate = placement.separate}, grown);
+  }
 }
 
 std::string TiledArray::describe_contents() const {

@@ -72,6 +72,10 @@ void TransformScheduler::prepare(Channel& channel, const Indices& grid) {
       middle_layout_ = detail::middle_layout(problem_, decomposition_, channel.rank());
     }
   });
+  // Strides are each rank's own, so only some ranks may rely on the first grid.
+  auto fewest = -std::ssize(grids_);
+  channel.maximum({&fewest, 1});
+  grids_.resize(-fewest);
   AxisSet done;
   for (std::size_t next = 1; next < decomposition_.phases.size(); ++next) {
     const Phase& before = decomposition_.phases[next - 1];

@@ -37,7 +37,7 @@ class Search {
         transports_(allowed_transports(settings, resources.device.device, arena, channel_.size())) {
   }
 
-  Choices run(const Choices& guess) {
+  Choices run(const Choices& guess, const std::vector<Indices>& grids) {
     best_ = guess;
     for (const TransportEntry* transport : transports_) {
       if (best_.transport == nullptr) consider(with_transport(guess, *transport, settings_));
@@ -46,7 +46,7 @@ class Search {
       notes_.emplace_back("no candidate could be timed, so the plan is estimated");
       return guess;
     }
-    vary_grid();
+    vary_grid(grids);
     if (settings_.tuning.effort == Effort::patient) {
       vary_transport();
       vary_engine();
@@ -60,9 +60,9 @@ class Search {
   bool complete() const { return best_.transport != nullptr && !stopped_; }
 
  private:
-  void vary_grid() {
+  void vary_grid(const std::vector<Indices>& grids) {
     const Choices start = best_;
-    for (const Indices& grid : scheduler_.grids()) {
+    for (const Indices& grid : grids) {
       Choices candidate = start;
       candidate.grid = grid;
       if (grid != start.grid) consider(candidate);
@@ -179,9 +179,10 @@ Choices tune(const Resources& resources, const Settings& settings, Scheduler& sc
   if (settings.tuning.effort == Effort::estimate) return guess;
   std::unique_ptr<Scheduler> rehearsal;
   resources.channel->collectively([&] { rehearsal = scheduler.rehearsal(); });
-  if (rehearsal) rehearsal->prepare(*resources.channel, {});
+  if (rehearsal) rehearsal->prepare(*resources.channel, scheduler.grid());
   Search search(resources, settings, rehearsal ? *rehearsal : scheduler, arena, notes);
-  const Choices best = search.run(guess);
+  // The operations may rule out grids that would suit their rehearsal.
+  const Choices best = search.run(guess, scheduler.grids());
   // A search that was cut short counts as the lowest effort, so that a later one can improve it.
   if (best.transport != nullptr) {
     wisdom.remember(best, search.complete() ? settings.tuning.effort : Effort::estimate);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <sstream>
+#include <system_error>
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"
@@ -13,6 +14,12 @@ namespace {
 
 /// Short enough that all ranks can add theirs.
 Index summable_hash(const std::string& text) { return static_cast<Index>(stable_hash(text) >> 28); }
+
+/// The file system's errors have a text for programmers, and a code that says it plainly.
+std::string cause_of(const std::exception& error) {
+  const auto* system = dynamic_cast<const std::system_error*>(&error);
+  return system != nullptr ? system->code().message() : error.what();
+}
 
 std::string entry_text(const SavedChoices& saved) {
   return concat(saved.engine, " ", saved.transport, " ", saved.network, " ", saved.pipeline_depth,
@@ -74,8 +81,8 @@ std::string Wisdom::on_first_rank(Work&& work) {
     } catch (const std::bad_alloc&) {
       throw;
     } catch (const std::exception& error) {
-      answer =
-          concat("saved tuning in '", settings_.tuning.wisdom, "' is left alone: ", error.what());
+      answer = concat("saved tuning in '", settings_.tuning.wisdom,
+                      "' is left alone: ", cause_of(error));
       std::fputs(concat("weft: warning: ", answer, "\n").c_str(), stderr);
     }
   }

@@ -82,6 +82,7 @@ class Contents {
     if (!document_.is_object() || document_["format"].dump() != concat("\"", wisdom_format, "\"")) {
       fail(ErrorCode::io, "it is not a file of Weft's tuning");
     }
+    if (!document_["version"].is_number()) fail(ErrorCode::io, "its version is not a number");
     if (document_["version"] != wisdom_version) {
       fail(ErrorCode::io, "it has version ", document_["version"].dump(), ", and this build reads ",
            wisdom_version);
@@ -96,11 +97,40 @@ class Contents {
   Document document_;
 };
 
-int bounded(const Document& value, int least, int most) {
+/// Each field of an entry is refused by its name.
+const Document& field_of(const Document& entry, const char* name) {
+  if (!entry.contains(name)) fail(ErrorCode::io, "it has no '", name, "'");
+  return entry[name];
+}
+
+int bounded(const Document& value, const char* name, int least, int most) {
   if (!value.is_number_integer() || value < least || value > most) {
-    fail(ErrorCode::io, value.dump(), " is not a number from ", least, " to ", most);
+    fail(ErrorCode::io, value.dump(), " is not a number from ", least, " to ", most, ", as '", name,
+         "' needs");
   }
   return value.get<int>();
+}
+
+template <class Choice>
+Choice choice_of(const Document& entry, const char* name) {
+  const Document& value = field_of(entry, name);
+  if (!value.is_string()) fail(ErrorCode::io, "its '", name, "' is not a name");
+  return parse<Choice>(value.get_ref<const std::string&>());
+}
+
+SavedChoices choices_of(const Document& entry) {
+  const auto number = [&](const char* name, int least, int most) {
+    return bounded(field_of(entry, name), name, least, most);
+  };
+  Indices grid;
+  for (const Document& parts : field_of(entry, "grid")) {
+    grid.push_back(bounded(parts, "grid", 1, INT_MAX));
+  }
+  return {
+      choice_of<Effort>(entry, "effort"),       grid,
+      choice_of<Engine>(entry, "engine"),       number("kernel_variant", 0, 255),
+      choice_of<Transport>(entry, "transport"), choice_of<Transport>(entry, "network_transport"),
+      number("pipeline_depth", 1, 256)};
 }
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
@@ -138,20 +168,8 @@ std::optional<SavedChoices> read_saved_choices(const std::string& path, const st
   const Document& plans = contents.load(path);
   if (!plans.contains(key)) return std::nullopt;
   try {
-    const Document& entry = plans[key];
-    const auto word = [&](const char* name) { return entry.at(name).get<std::string>(); };
-    Indices grid;
-    for (const Document& parts : entry.at("grid")) grid.push_back(bounded(parts, 1, INT_MAX));
-    return SavedChoices{parse<Effort>(word("effort")),
-                        grid,
-                        parse<Engine>(word("engine")),
-                        bounded(entry.at("kernel_variant"), 0, 255),
-                        parse<Transport>(word("transport")),
-                        parse<Transport>(word("network_transport")),
-                        bounded(entry.at("pipeline_depth"), 1, 256)};
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
+    return choices_of(plans[key]);
+  } catch (const Error& error) {
     fail(ErrorCode::io, "the entry of this plan is damaged: ", error.what());
   }
 }

@@ -48,6 +48,7 @@ class PhaseSearch {
     } else {
       for (const Index axis : listed(late)) result.phases.back().axes.push_back(axis);
     }
+    result.trials = trials_;
     const bool shared = share_long_axis(result.phases);
     if (!problem_.middle) return result;
     if (shared) {
@@ -140,6 +141,7 @@ class PhaseSearch {
     std::vector<Distribution> candidates = fresh(needed, extents_after(problem_, done));
     const std::optional<Distribution> near = shifted(previous, needed);
     if (near) candidates.insert(candidates.begin(), *near);
+    trials_ += std::ssize(candidates);
     Decomposition best;
     double to_beat = std::numeric_limits<double>::infinity();
     Decomposition trial = start;
@@ -197,6 +199,7 @@ class PhaseSearch {
   int ranks_;
   int middle_ranks_;
   bool batch_splits_ = false;
+  mutable Index trials_ = 0;
   /// The active axes, in the order of a forward transform.
   Indices order_;
 };

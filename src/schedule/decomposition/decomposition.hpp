@@ -34,6 +34,8 @@ struct Decomposition {
   double cost = 0;
   /// It has slabs that the options forbid, because the rank count leaves nothing else.
   bool forbidden_slab = false;
+  /// The distributions that were compared to find it.
+  Index trials = 0;
 };
 
 /// Takes the fewest exchanges that keep the ranks busy.

@@ -68,7 +68,8 @@ Box Distribution::box(int rank, const Indices& extents) const {
   return result;
 }
 
-std::vector<Neighbour> Distribution::meeting(const Box& box, const Indices& extents) const {
+std::vector<Neighbour> Distribution::meeting(const Box& box, const Indices& extents,
+                                             Index most) const {
   if (box.empty()) return {};
   std::vector<Neighbour> neighbours;
   if (given) {
@@ -83,6 +84,10 @@ std::vector<Neighbour> Distribution::meeting(const Box& box, const Indices& exte
     const Index units = extents[split.axis] / split.unit;
     const Index first = share_of(units, split.parts, box.lower[split.axis] / split.unit);
     const Index last = share_of(units, split.parts, (box.upper[split.axis] - 1) / split.unit);
+    if (std::ssize(members) * (last - first + 1) > most) {
+      refuse("a rank would exchange with more than ", most, " others, which is the limit of a dry ",
+             "run; take fewer ranks, or a grid of more dimensions");
+    }
     std::vector<Index> refined;
     for (const Index member : members) {
       for (Index part = first; part <= last; ++part) refined.push_back(member * split.parts + part);

@@ -45,8 +45,9 @@ struct Distribution {
   /// If not, `box` answers only for this rank, and `meeting` not at all.
   bool knows_all_boxes() const { return !given || !given->all.empty(); }
   Box box(int rank, const Indices& extents) const;
-  /// The ranks whose boxes meet `box`. A grid finds them without visiting the others.
-  std::vector<Neighbour> meeting(const Box& box, const Indices& extents) const;
+  /// The ranks whose boxes meet `box`. A grid finds them without visiting the others, and refuses
+  /// to list more than `most`.
+  std::vector<Neighbour> meeting(const Box& box, const Indices& extents, Index most) const;
   /// For a grid: the points of its largest box.
   double largest(const Indices& extents) const;
 

@@ -43,6 +43,7 @@ struct Candidate {
   /// The points that the busiest rank sweeps or sends, and what the grid is ranked by.
   double work = 0;
   double cost = 0;
+  Index trials = 0;
 };
 
 Candidate assess(const Problem& problem, const Indices& grid, int ranks) {
@@ -50,19 +51,27 @@ Candidate assess(const Problem& problem, const Indices& grid, int ranks) {
   // The work of a forbidden slab has a penalty that puts it behind every time.
   const bool by_work = ranks <= model_node_ranks || decomposition.forbidden_slab;
   return {grid, decomposition.forbidden_slab, decomposition.cost,
-          by_work ? decomposition.cost : estimated_nanoseconds(problem, decomposition)};
+          by_work ? decomposition.cost : estimated_nanoseconds(problem, decomposition),
+          decomposition.trials};
 }
 
 /// The simplest grid that no later one beats by a tenth, and then the others by their cost.
-std::vector<Candidate> ranked_candidates(const Problem& problem, int places, int ranks) {
+std::vector<Candidate> ranked_candidates(const Problem& problem, int places, int ranks,
+                                         Index most_trials) {
   const double share = static_cast<double>(problem.physical_extents().product()) / ranks;
   std::vector<Candidate> candidates;
   std::size_t best = 0;
+  Index trials = 0;
   for (const Indices& grid : factorisations(ranks, places, std::max(places - 1, 2))) {
     // Three factors cost an exchange more, which pays only where two leave ranks idle.
     const bool three = std::count(grid.begin(), grid.end(), 1) + 3 == grid.size();
     if (three && (candidates[best].work < 7 * share || share < 1)) break;
     candidates.push_back(assess(problem, grid, ranks));
+    trials += candidates.back().trials;
+    if (trials > most_trials) {
+      refuse(places, " axes on ", ranks, " ranks have too many grids to compare in a dry run; ",
+             "give a grid");
+    }
     if (candidates.back().cost < 0.9 * candidates[best].cost) best = candidates.size() - 1;
   }
   candidates[best].cost = 0;
@@ -116,7 +125,8 @@ bool uses_grid(const Problem& problem, const GivenSides& given) {
   return !options.grid.empty() || !options.whole_axes.empty() || problem.dimensions() == 2;
 }
 
-std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& given, int ranks) {
+std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& given, int ranks,
+                                     Index most_trials) {
   const ProblemOptions& options = problem.options;
   if (!uses_grid(problem, given)) return {Indices{}};
   if (!options.grid.empty()) return {options.grid};
@@ -129,7 +139,7 @@ std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& g
   plain.options.middle_ranks = 0;
   plain.options.output_layout = OutputLayout::transposed;
   std::vector<Indices> grids;
-  for (const Candidate& candidate : ranked_candidates(plain, places, ranks)) {
+  for (const Candidate& candidate : ranked_candidates(plain, places, ranks, most_trials)) {
     if (grids.empty() || !candidate.forbidden_slab) grids.push_back(candidate.grid);
     if (grids.size() == most_grids || relies_on_boxes(problem)) break;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "schedule/decomposition/decomposition.hpp"
@@ -18,7 +19,9 @@ Distribution output_distribution(const Problem& problem, Distribution input);
 /// Whether either side has a built-in layout on a grid.
 bool uses_grid(const Problem& problem, const GivenSides& given);
 
-/// The grids that the plan may use: the automatic choice, and then others by estimated cost.
-std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& given, int ranks);
+/// The grids that the plan may use: the automatic choice, and then others by estimated cost. It
+/// refuses a search that compares more than `most_trials` distributions.
+std::vector<Indices> candidate_grids(const Problem& problem, const GivenSides& given, int ranks,
+                                     Index most_trials = std::numeric_limits<Index>::max());
 
 }  // namespace weft::detail

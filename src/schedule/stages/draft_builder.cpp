@@ -56,7 +56,8 @@ void DraftBuilder::transpose(const Distribution& to, AxisSet whole,
   const Box after = to.box(platform_.rank, extents_);
   const Neighbours neighbours =
       known ? *known
-            : Neighbours{to.meeting(before, extents_), distribution_.meeting(after, extents_)};
+            : Neighbours{to.meeting(before, extents_, platform_.most_peers),
+                         distribution_.meeting(after, extents_, platform_.most_peers)};
   distribution_ = to;
   begin_phase({before}, {after}, neighbours, whole);
 }
@@ -73,14 +74,16 @@ void DraftBuilder::fold(const Fold& fold, const Distribution& to, const Indices&
   call_.phases.back().chunk_axis = -1;
   distribution_ = to;
   // A copy may hold parts of any row, and meets nearly every rank anyway.
-  begin_phase(line.mine, {after}, {to.meeting(copy.stage.box, extents), line.meeting}, whole);
+  begin_phase(line.mine, {after},
+              {to.meeting(copy.stage.box, extents, platform_.most_peers), line.meeting}, whole);
 }
 
 void DraftBuilder::unfold(const Fold& fold, const Distribution& to, const Indices& extents,
                           ElementType type) {
   const Box all = Box::of_shape(extents_);
   const LineHolders line = holders(fold, to, extents, box());
-  begin_phase({box()}, line.mine, {line.meeting, distribution_.meeting(all, extents_)},
+  begin_phase({box()}, line.mine,
+              {line.meeting, distribution_.meeting(all, extents_, platform_.most_peers)},
               AxisSet().set());
   call_.phases.back().order = {0, fold.rows.slow_axis(), fold.rows.fast_axis};
   StageDraft& copy = call_.stages.back();
@@ -100,7 +103,8 @@ CallDraft DraftBuilder::finish(const Side& source, const Side& target) && {
 DraftBuilder::LineHolders DraftBuilder::holders(const Fold& fold, const Distribution& line,
                                                 const Indices& extents, const Box& rows) const {
   LineHolders holders;
-  for (const auto& [rank, held] : line.meeting(Box::of_shape(extents), extents)) {
+  for (const auto& [rank, held] :
+       line.meeting(Box::of_shape(extents), extents, platform_.most_peers)) {
     for (const Box& part : folded(held, fold)) {
       if (rank == platform_.rank) holders.mine.push_back(part);
       if (!intersect(part, rows).empty()) holders.meeting.push_back({rank, part});

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "transport/cuda/agreement.hpp"
 #include "transport/cuda/arena.hpp"
@@ -22,6 +23,39 @@ void check_peer_access(const GpuProperties& own, const std::vector<std::string>&
   }
 }
 
+/// Collective. With the IOMMU on, PCIe may drop traffic between GPUs although the driver grants
+/// peer access and reports success. So each rank reads a pattern from every peer's memory.
+void check_peer_reads(Channel& channel, void* memory, std::span<std::byte* const> bases) {
+  constexpr std::size_t count = 1024;
+  constexpr std::size_t bytes = count * sizeof(Index);
+  const auto pattern_of = [](int rank) {
+    std::vector<Index> pattern(count);
+    std::iota(pattern.begin(), pattern.end(), (Index{rank} + 1) << 32);
+    return pattern;
+  };
+  const auto ranks = channel.node_ranks();
+  channel.collectively([&] {
+    if (memory != nullptr && ranks.size() > 1) {
+      copy_bytes(memory, pattern_of(channel.rank()).data(), bytes);
+    }
+  });
+  channel.collectively([&] {
+    if (ranks.size() == 1) return;
+    // A copy straight to the host would not pass from one GPU to the other.
+    const auto landing = allocate(bytes, Device::gpu);
+    std::vector<Index> found(count);
+    for (std::size_t i = 0; i < ranks.size(); ++i) {
+      if (bases[i] == nullptr) continue;
+      zero_bytes(landing.get(), bytes);
+      copy_bytes(landing.get(), bases[i], bytes);
+      copy_bytes(found.data(), landing.get(), bytes);
+      if (found == pattern_of(ranks[i])) continue;
+      fail(ErrorCode::unavailable, "CUDA IPC reads wrong values from the GPU of rank ", ranks[i],
+           "; the IOMMU may be on");
+    }
+  });
+}
+
 }  // namespace
 
 Obstacle ipc_obstacle(Channel& channel) {
@@ -42,6 +76,7 @@ std::shared_ptr<Arena> make_ipc_arena(const std::shared_ptr<Channel>& channel, s
 
   GpuArena::Peers peers{Transport::ipc, channel, {}, NodeLink::connect(channel)};
   peers.bases = peers.link->map(memory);
+  check_peer_reads(*channel, memory.get(), peers.bases);
   return GpuArena::make(*channel, std::move(memory), bytes, std::move(peers));
 }
 

@@ -115,7 +115,7 @@ TEST(Halo, RefusesBadArgumentsOnAllRanks) {
   EXPECT_REFUSED(make({{1, world_rank() - 1}}), "a ghost width cannot be -1");
   EXPECT_REFUSED(make({{1}, {2}}), "no axis 2");
   EXPECT_REFUSED(make({{1 << 30}, {0}}), "periodic images");
-  EXPECT_REFUSED(make({{1}}, {.strides = {4, 1}}), "overlaps itself");
+  EXPECT_REFUSED(make({{1}}, {.strides = {1, 1}}), "overlaps itself");
   if (world_size() > 1) {
     EXPECT_REFUSED(make({{world_rank()}}), "ghost widths");
   }

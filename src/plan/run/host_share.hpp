@@ -1,0 +1,17 @@
+#pragma once
+
+#include "comm/channel.hpp"
+
+// What a rank may take of the cores and the memory that it shares with others.
+
+namespace weft::detail {
+
+/// Collective. `OMP_NUM_THREADS` if it is set, and otherwise this rank's share of the cores that it
+/// may run on.
+int default_threads(Channel& channel);
+
+/// Collective. Fails with `ErrorCode::out_of_memory` if the `bytes` of a machine's ranks exceed its
+/// memory or their control group's. Linux would grant them, and kill the job that touches them.
+void require_host_memory(Channel& channel, std::size_t bytes);
+
+}  // namespace weft::detail
