@@ -16,6 +16,9 @@ bool accepts(std::span<const Transform> transforms, const Box& box, Element elem
 std::unique_ptr<Runner> make_runner(const Stage& stage, const RunnerSettings& settings,
                                     MethodMaker make_method);
 
+/// An estimate for Weft's own methods. It counts only what grows with the length of a line.
+StageMemory stage_memory(const Stage& stage, const RunnerSettings& settings);
+
 /// For a stage without steps.
 std::unique_ptr<Runner> make_move_runner(const Stage& stage, const RunnerSettings& settings);
 

@@ -23,8 +23,8 @@ std::unique_ptr<cpu::LineMethod> make_method_around(const cpu::LineUse& use) {
 
 std::span<const EngineEntry> engines() {
   static const EngineEntry table[] = {
-      {Engine::weft, Device::cpu, no_obstacle, cpu::accepts,
-       make_host_runner<cpu::make_own_method>},
+      {Engine::weft, Device::cpu, no_obstacle, cpu::accepts, make_host_runner<cpu::make_own_method>,
+       cpu::stage_memory},
       {Engine::fftw, Device::cpu, fftw_obstacle, cpu::accepts,
        make_host_runner<make_method_around<make_fftw_fft>>},
       {Engine::mkl, Device::cpu, mkl_obstacle, cpu::accepts,

@@ -56,7 +56,8 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
   report.rank = machine.rank;
   report.ranks = ranks;
   report.threads = threads;
-  report.scratch_bytes = estimated_scratch_bytes(programs, choices, threads);
+  const StageMemory memory = estimated_memory(programs, choices, threads);
+  report.scratch_bytes = memory.scratch + memory.tables;
   report.notes = decomposition_notes(problem, decomposition, ranks);
   if (!settings.tuning.wisdom.empty()) {
     report.notes.push_back(

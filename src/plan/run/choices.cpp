@@ -1,6 +1,7 @@
 #include "plan/run/choices.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/fail.hpp"
 #include "weft/memory.hpp"
@@ -99,18 +100,26 @@ Platform make_platform(int rank, int ranks, std::span<const int> node_ranks, con
   return platform;
 }
 
-std::size_t estimated_scratch_bytes(const std::vector<Program>& programs, const Choices& choices,
-                                    int threads) {
-  if (choices.engine->stage_memory == nullptr) return 0;
+StageMemory estimated_memory(const std::vector<Program>& programs, const Choices& choices,
+                             int threads) {
+  if (choices.engine->stage_memory == nullptr) return {};
   const RunnerSettings settings{threads, choices.kernel_variant, choices.engine_named};
   StageMemory all;
   for (const Program& program : programs) {
-    for (const Stage& stage : program.stages) {
-      const StageMemory memory = choices.engine->stage_memory(stage, settings);
-      all = {std::max(all.scratch, memory.scratch), all.tables + memory.tables};
+    // The parts of one stage share their tables too.
+    std::map<int, std::size_t> tables;
+    for (const Action& action : program.actions) {
+      if (action.type != Action::Type::run) continue;
+      const StageMemory memory =
+          choices.engine->stage_memory(program.stages[action.index], settings);
+      all.scratch = std::max(all.scratch, memory.scratch);
+      tables[action.group] = std::max(tables[action.group], memory.tables);
     }
+    std::size_t sum = 0;
+    for (const auto& [group, bytes] : tables) sum += bytes;
+    all.tables = std::max(all.tables, sum);
   }
-  return all.scratch + all.tables;
+  return all;
 }
 
 std::shared_ptr<Arena> make_arena(const std::shared_ptr<Channel>& channel,

@@ -47,8 +47,8 @@ Platform make_platform(int rank, int ranks, std::span<const int> node_ranks, con
                        int threads);
 
 /// What the runners of these programs would hold, by the engine's estimate.
-std::size_t estimated_scratch_bytes(const std::vector<Program>& programs, const Choices& choices,
-                                    int threads);
+StageMemory estimated_memory(const std::vector<Program>& programs, const Choices& choices,
+                             int threads);
 
 /// Collective. Memory that suits `transport`.
 std::shared_ptr<Arena> make_arena(const std::shared_ptr<Channel>& channel,

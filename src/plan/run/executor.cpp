@@ -33,12 +33,13 @@ bool inspect_operations(const Stage& stage, const DeviceChoice& device) {
   return calls_back;
 }
 
-/// Small arrays need too little to be worth an estimate.
-std::size_t large_scratch_bytes(const std::vector<Program>& programs, const Choices& choices,
-                                int threads) {
-  const Side& side = programs.front().source;
-  const bool large = std::ranges::max(side.shape) > Index{1} << 16;
-  return large ? estimated_scratch_bytes(programs, choices, threads) : 0;
+/// Short lines need too little to be worth an estimate.
+StageMemory memory_of_long_lines(const std::vector<Program>& programs, const Choices& choices,
+                                 int threads) {
+  const Program& program = programs.front();
+  const Index longest =
+      std::max(std::ranges::max(program.source.shape), std::ranges::max(program.target.shape));
+  return longest >= Index{1} << 14 ? estimated_memory(programs, choices, threads) : StageMemory{};
 }
 
 /// Does nothing without a failure.
@@ -75,8 +76,10 @@ Executor::Executor(const Resources& resources, const Scheduler& scheduler, const
     workers_.resize(programs_.size());
   });
   if (device_ == Device::cpu) {
+    const StageMemory memory = memory_of_long_lines(programs_, choices, resources.threads);
+    shared_table_bytes_ = memory.tables;
     require_host_memory(channel, (!arena && allocate ? workspace_bytes(programs_) : 0) +
-                                     large_scratch_bytes(programs_, choices, resources.threads));
+                                     memory.scratch + memory.tables);
   }
   adopt(std::move(arena), allocate);
   if (choices.transport->direct) exchange_peer_offsets(channel, programs_);
@@ -139,7 +142,7 @@ void Executor::make_runners(const Resources& resources) {
 }
 
 std::size_t Executor::scratch_bytes() const {
-  std::size_t bytes = scratch_bytes_;
+  std::size_t bytes = scratch_bytes_ + shared_table_bytes_;
   for (const Workers& workers : workers_) {
     for (const auto& runner : workers.runners) bytes += runner->table_bytes();
   }

@@ -61,6 +61,7 @@ class Executor {
   std::byte* workspace_ = nullptr;
   std::shared_ptr<void> scratch_;
   std::size_t scratch_bytes_ = 0;
+  std::size_t shared_table_bytes_ = 0;
   std::vector<Workers> workers_;
 
   int current_ = 0;

@@ -1,0 +1,51 @@
+#include <algorithm>
+
+#include "cpu/fft/factoring.hpp"
+#include "cpu/fft/reduction.hpp"
+#include "cpu/runners.hpp"
+
+namespace weft::detail::cpu {
+namespace {
+
+/// Shorter lines go through tiles of a size that the caches bound.
+constexpr Index long_line = 1 << 14;
+/// No memory holds a longer one, and its factors would take long to find.
+constexpr Index longest_factored = Index{1} << 40;
+
+bool has_gapless_lines(const std::vector<Piece>& pieces, int axis) {
+  return pieces.size() == 1 && pieces[0].strides[axis] == 1;
+}
+
+}  // namespace
+
+StageMemory stage_memory(const Stage& stage, const RunnerSettings& settings) {
+  const Kernels& kernels = kernels_for(stage.precision);
+  const Index number_bytes = 2 * kernels.real_bytes;
+  Index scratch = 0;
+  Index tables = 0;
+  for (const Step& step : stage.steps) {
+    const auto* transform = std::get_if<Transform>(&step.work);
+    if (transform == nullptr || transform->length < long_line) continue;
+    if (transform->length > longest_factored) continue;
+    const Reduction reduction = make_reduction(*transform);
+    const LineFactoring factoring = Factoring(kernels).line(reduction.core);
+    const bool chirps = factoring.method == LineFactoring::Method::bluestein;
+    const Index matrix = chirps ? factoring.size : reduction.core;
+    tables += matrix / kernels.lanes + (chirps ? reduction.core + matrix : 0);
+
+    const bool whole =
+        transform->samples == transform->length && transform->modes == transform->length;
+    const bool direct = whole && (transform->kind == Kind::fft ||
+                                  (transform->kind == Kind::rfft && transform->length % 2 == 0));
+    const bool staged = !has_gapless_lines(stage.sources, transform->axis) ||
+                        !has_gapless_lines(stage.destinations, transform->axis);
+    const Index line = (chirps ? 2 : 1) * matrix + (direct ? 0 : reduction.size) +
+                       (staged ? (reduction.input.reals() + reduction.output.reals()) / 2 : 0);
+    const Index lines = step.box.count() / step.box.extent(transform->axis);
+    scratch = std::max(scratch, line * (lines < settings.threads ? 1 : settings.threads));
+  }
+  return {static_cast<std::size_t>(scratch * number_bytes),
+          static_cast<std::size_t>(tables * number_bytes)};
+}
+
+}  // namespace weft::detail::cpu
