@@ -6,6 +6,7 @@
 
 #include "cpu/simd/fixups.hpp"
 #include "cpu/simd/lines.hpp"
+#include "cpu/simd/odd_levels.hpp"
 #include "cpu/simd/transfer.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,6 +22,9 @@ Kernels make_kernels() {
                   .registers = registers,
                   .real_bytes = sizeof(T),
                   .radix = sizeof(T) == 4 ? single_codelets() : double_codelets(),
+                  .complex_level = complex_level_in_group<T>,
+                  .real_level = {{{real_level_in_group<T, false>, real_level_in_line<T, false>},
+                                  {real_level_in_group<T, true>, real_level_in_line<T, true>}}},
                   .gather = gather<T>,
                   .scatter = scatter<T>,
                   .zero = for_pairs<T, ZeroCell>,

@@ -41,7 +41,8 @@ struct Squares {
 struct Product {
   bool conjugate_before = false;
   bool conjugate_after = false;
-  double scale = 1;
+  /// It is applied between the two.
+  std::complex<double> scale = 1;
 };
 
 /// Pairs `first` to `first + count` of an `Untangle` of length `half`. `first` is not 0.
@@ -69,6 +70,32 @@ struct RowPieces {
   bool ends;
 };
 
+inline constexpr int max_odd_radix = 63;
+
+/// Butterflies of any odd radix, which is 2 `pairs` + 1. Leg q of each lies in block q.
+struct OddLevel {
+  int pairs;
+  /// Of butterflies.
+  Index count;
+  Index block_bytes;
+  /// Root (q + 1)(t + 1) of the radix, in row q and column t.
+  const void* matrix;
+  /// For each butterfly and each block but the first.
+  const void* twiddles;
+};
+
+/// The first level of a forward FFT of an odd number of reals, or the last of an inverse. Half of
+/// what its butterflies give mirrors the rest, so they leave only blocks 0 to `pairs` for complex
+/// FFTs. The inverse takes the real part of the sum over those blocks.
+struct RealKernels {
+  /// In place. Block q holds legs q and radix - q as its real and imaginary parts.
+  void (*in_group)(std::byte* group, const OddLevel&, const Cell* cells, Lookahead&);
+  /// For whole vectors of butterflies along a line. Twiddles are laid out like a group, and each is
+  /// multiplied by its block's `coarse` one.
+  void (*in_line)(std::byte* reals, Index leg_bytes, std::byte* blocks, const OddLevel&,
+                  const std::complex<double>* coarse);
+};
+
 struct CellPair {
   Cell first;
   Cell second;
@@ -85,6 +112,10 @@ struct Kernels {
   int registers;
   Index real_bytes;
   CodeletTable radix;
+  /// In place, and without twiddles.
+  void (*complex_level)(std::byte* group, const OddLevel&, const Cell* cells, Lookahead&);
+  /// Forward and inverse.
+  std::array<RealKernels, 2> real_level;
 
   void (*gather)(const Tile&, const Strip&, double scale, Lookahead&);
   void (*scatter)(const Tile&, const Strip&, Lookahead&);

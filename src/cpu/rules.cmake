@@ -14,5 +14,9 @@ set_source_files_properties(
   ${CMAKE_CURRENT_LIST_DIR}/memory/strided_copy.cpp
   ${CMAKE_CURRENT_LIST_DIR}/operations/twiddle_work.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+# A wide load of fields that were just stored one by one would wait for all of a kernel's stores.
+file(GLOB callers ${CMAKE_CURRENT_LIST_DIR}/fft/*_fft.cpp ${CMAKE_CURRENT_LIST_DIR}/lines/*.cpp)
+set_source_files_properties(${callers} ${CMAKE_CURRENT_LIST_DIR}/kernels.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # More optimisation doubles the build time of the codelets, and only adds spills.
 set_source_files_properties(${codelets} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -21,6 +21,9 @@ static void test_mistakes_reach_all_ranks(void) {
   if (last) options.norm = (weft_norm)17;
   EXPECT_REFUSED(try_options(&options), "17 is no weft_norm");
   options = weft_default_options();
+  options.direction = (weft_direction)3;
+  EXPECT_REFUSED(try_options(&options), "3 is no weft_direction");
+  options = weft_default_options();
   if (last) options.grid.count = 9;
   EXPECT_REFUSED(try_options(&options), "not 9");
   options = weft_default_options();

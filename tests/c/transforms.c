@@ -60,6 +60,10 @@ static void test_options_and_operations(void) {
   options.transport = WEFT_TRANSPORT_P2P;
   options.output_like_input = 1;
   expect_transform(&options, NULL, 1);
+  options.in_place = 0;
+  options.direction = WEFT_FORWARD_ONLY;
+  options.overwrite_source = 1;
+  expect_transform(&options, NULL, 1);
 
   double two = 2, five = 5;
   const double complex factors[5] = {0, 0, I, 0, 0};

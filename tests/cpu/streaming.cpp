@@ -91,6 +91,47 @@ TEST(Streaming, HalfSpectraLeaveAsWholePlanes) {
   }
 }
 
+/// A piece for each `width` elements of the last axis, at even distances, in two halves of axis 1.
+std::vector<Piece> in_tile_order(Rig& rig, const Box& box, Element element, Index width) {
+  std::vector<Piece> pieces;
+  const Index middle = box.extent(1) / 2 - rig.below(2);
+  for (const bool upper : {false, true}) {
+    Box tile = box;
+    (upper ? tile.lower : tile.upper)[1] = middle;
+    for (; tile.lower[3] < box.upper[3]; tile.lower[3] += width) {
+      tile.upper[3] = std::min(tile.lower[3] + width, box.upper[3]);
+      pieces.push_back(rig.dense(tile, element, {0, 2, 1, 3}));
+    }
+  }
+  return pieces;
+}
+
+TEST(Streaming, TileOrderOnEitherSide) {
+  on_every_target([] {
+    for (int seed = 0; seed < 48; ++seed) {
+      SCOPED_TRACE(seed);
+      Rig rig(seed);
+      rig.settings.variant = seed % 4 == 3 ? 0 : eager_variant;
+      rig.settings.threads = seed % 5 == 0 ? 3 : 1;
+      const ElementType type = seed % 2 == 0 ? ElementType::complex128 : ElementType::complex64;
+      const Index width = (rig.below(2) == 0 ? 128 : 256) / static_cast<Index>(size_of(type));
+      const Indices shape{1, 12, 10, 128 + (rig.below(2) == 0 ? 0 : rig.below(40))};
+      const int axis = 1 + seed % 3;
+      const Transform transform = whole_transform(axis, Kind::fft, Direction::forward, shape[axis]);
+      Stage stage = transform_stage(Box::of_shape(shape), type, {transform});
+      std::vector dense{rig.dense(stage.box, type)};
+      dense[0].offset += 16 * rig.below(2);
+      stage.sources = stage.destinations = in_tile_order(rig, stage.box, type, width);
+      if (const Index side = rig.below(5); side < 4)
+        (side < 2 ? stage.sources : stage.destinations) = dense;
+      const Field input = random_field(shape, true, seed);
+      EXPECT_LE(relative_error(rig.run(stage, input), expected_of(input, {}, transform)),
+                error_bound(type, shape[axis]))
+          << rig.description;
+    }
+  });
+}
+
 TEST(Streaming, RowsThatShareCacheSets) {
   for (const bool in_place : {false, true}) {
     Rig rig;

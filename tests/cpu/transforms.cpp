@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <numbers>
+
 #include "base/fail.hpp"
 #include "cpu/checks.hpp"
 #include "cpu/rig.hpp"
@@ -94,6 +96,57 @@ TEST(Stages, TheMeanOfARealLineIsReal) {
       EXPECT_EQ((found[{0, 0}].imag()), 0) << length;
     }
   }
+}
+
+TEST(Stages, OddRealLinesOfEveryMethod) {
+  // Smooth, with small and large prime factors, and prime; the last is convolved as a matrix.
+  for (const Index length : {3 * 35, 17 * 31, 3 * 7 * 139, 61 * 61, 5003, 45 * 225, 20'011}) {
+    // A few waves have a known spectrum.
+    Field line{{1, length}, std::vector<Exact>(length)};
+    Field modes{{1, length / 2 + 1}, std::vector<Exact>(length / 2 + 1)};
+    for (const Index k : {Index{0}, Index{1}, Index{2}, length / 7, length / 3 + 1, length / 2}) {
+      const Exact weight = k == 0 ? Exact(0.75L) : std::polar(1.0L, 0.1L * k);
+      modes.values[k] += weight * static_cast<long double>(length);
+      for (Index j = 0; j < length; ++j) {
+        const long double angle = 2 * std::numbers::pi_v<long double> * (j * k % length) / length;
+        line.values[j] += (k == 0 ? 1 : 2) * (weight * std::polar(1.0L, angle)).real();
+      }
+    }
+    Transform backward = whole_transform(1, Kind::rfft, Direction::backward, length);
+    backward.scale = 1.0 / static_cast<double>(length);
+    const Transform forward = whole_transform(1, Kind::rfft, Direction::forward, length);
+    on_every_target([&] {
+      for (const Index lines : {1, length < 5000 ? 17 : 2}) {
+        for (const ElementType precision : precisions) {
+          SCOPED_TRACE(detail::concat(lines, " of ", length, ", ", precision));
+          const Field samples = spread(line, lines);
+          Field spectra = spread(modes, lines);
+          const double bound = error_bound(precision, length);
+          EXPECT_LE(relative_error(run_dense(samples, precision, forward), spectra), bound);
+          spectra.values[0].imag(static_cast<long double>(length));
+          EXPECT_LE(relative_error(run_dense(spectra, complex_type(precision), backward), samples),
+                    bound);
+        }
+      }
+    });
+  }
+}
+
+TEST(Stages, RoughLengthsOfSeveralPrimes) {
+  on_every_target([] {
+    for (const Index length : {17 * 19 * 23, 2 * 23 * 47, 19 * 101, 17 * 17 * 19}) {
+      const Transform transform = whole_transform(1, Kind::fft, Direction::backward, length);
+      Field line{{1, length}, std::vector<Exact>(length)};
+      Field wave = line;
+      line.values[length / 3 + 1] = 1;
+      for (Index j = 0; j < length; ++j) {
+        const Index step = j * (length / 3 + 1) % length;
+        wave.values[j] = std::polar(1.0L, 2 * std::numbers::pi_v<long double> * step / length);
+      }
+      const Field found = run_dense(spread(line, 16), ElementType::complex128, transform);
+      EXPECT_LE(relative_error(found, spread(wave, 16)), 2e-15) << length;
+    }
+  });
 }
 
 TEST(Stages, InPlace) {

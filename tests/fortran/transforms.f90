@@ -80,7 +80,7 @@ contains
                            tuned_transports=[weft_transport_p2p], timed_runs=1)
     options%output%order = [3, 1, 2]
     call expect_transform(options, mode([3, 1, 2]), (1d0, 0d0), "grid and memory order")
-    options = weft_options()
+    options = weft_options(direction=weft_forward_only, overwrite_source=.true.)
     options%forward_store = [weft_scale(0.5d0), weft_callback(weigh, c_loc(two)), &
                              weft_multiply_axis(2, [1d0, 2d0, 3d0, 4d0, 5d0])]
     call expect_transform(options, mode, (385d0, 0d0)*0.5d0*4*2*3, "operations")

@@ -14,6 +14,9 @@ struct CoreSpec {
   double scale = 1;
   ElementType precision = ElementType::float64;
   int variant = 0;
+  /// If not 0, all later inputs are zero, or no later outputs are needed.
+  Index inputs = 0;
+  Index outputs = 0;
 
   Index element_bytes() const { return precision == ElementType::float32 ? 8 : 16; }
   Index line_bytes() const { return length * element_bytes(); }
@@ -58,10 +61,13 @@ std::unique_ptr<CoreFft> make_in_line_fft(const CoreSpec& spec);
 /// Treats a line as a matrix with this many rows, and transforms its columns and then its rows.
 std::unique_ptr<CoreFft> make_four_step_fft(const CoreSpec& spec, Index rows);
 
-/// Bluestein's algorithm, for any length, as a convolution of `padded` points.
-std::unique_ptr<CoreFft> make_chirp_fft(const CoreSpec& spec, Index padded);
+/// Bluestein's algorithm, for any length.
+std::unique_ptr<CoreFft> make_chirp_fft(const CoreSpec& spec);
 
 /// The best of those three.
 std::unique_ptr<CoreFft> make_own_fft(const CoreSpec& spec);
+
+/// The real core of a `Reduction`, around complex FFTs from `make_core`.
+std::unique_ptr<CoreFft> make_real_line_fft(const CoreSpec& spec, CoreMaker make_core);
 
 }  // namespace weft::detail::cpu

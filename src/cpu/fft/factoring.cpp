@@ -45,6 +45,20 @@ Index cheapest_length(Index least, const Cost& cost_of) {
   return best;
 }
 
+/// Blocks have at least `least` numbers, and `cost_of` gives the cost of their FFT.
+template <class Cost>
+RealFactoring cheapest_real_level(Index length, Index least, double without, const Cost& cost_of) {
+  RealFactoring best{1, without + pass_cost / 2};
+  for (int radix = 3; radix <= max_odd_radix && length / radix >= least; radix += 2) {
+    if (length % radix != 0) continue;
+    constexpr double loop = 30;
+    const double level = 0.7 * radix + pass_cost + factor_cost / 2 + loop / radix;
+    const double cost = level + cost_of(length / radix) * (radix + 1) / (2 * radix);
+    if (cost < best.cost) best = {radix, cost};
+  }
+  return best;
+}
+
 }  // namespace
 
 Index rough_part(Index length) {
@@ -54,8 +68,16 @@ Index rough_part(Index length) {
   return length;
 }
 
+int small_prime_factor(Index length) {
+  if (suits_rader(length)) return 1;
+  for (const int prime : {17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61}) {
+    if (length % prime == 0 && length / prime % prime != 0) return prime;
+  }
+  return 1;
+}
+
 bool suits_rader(Index length) {
-  return rough_part(length - 1) == 1 && balanced_factor(length) == 1;
+  return length > 1 && rough_part(length - 1) == 1 && balanced_factor(length) == 1;
 }
 
 double Factoring::level_cost(int radix, Index rest) const {
@@ -102,6 +124,9 @@ Index Factoring::lane_convolution(Index length) {
 
 double Factoring::rough_cost(Index length) {
   constexpr double product = pass_cost + factor_cost;
+  if (const int prime = small_prime_factor(length); prime > 1) {
+    return 1.2 * prime + 2 * pass_cost + (length > prime ? rough_cost(length / prime) : 0);
+  }
   if (suits_rader(length)) return 2 * best_level(length - 1).cost + product;
   const Index padded = lane_convolution(length);
   const double convolution = 2 * best_level(padded).cost + product + pass_cost / 2;
@@ -110,7 +135,9 @@ double Factoring::rough_cost(Index length) {
 
 double Factoring::lane_cost(Index length) {
   const Index rough = rough_part(length);
-  const Index numbers = rough == 1 || suits_rader(rough) ? length : 2 * length;
+  Index convolved = rough;
+  while (small_prime_factor(convolved) > 1) convolved /= small_prime_factor(convolved);
+  const Index numbers = convolved == 1 || suits_rader(convolved) ? length : 2 * length;
   const double cache = cache_cost(std::min<Index>(numbers, 1 << 20) *
                                   std::max(kernels_.number_bytes(), cache_line / 2));
   if (cache == impossible) return impossible;
@@ -163,18 +190,46 @@ LineFactoring Factoring::matrix(Index length) {
   return best;
 }
 
-LineFactoring Factoring::line(Index length) {
+ConvolutionShape Factoring::convolution(Index least) {
+  constexpr double product = 2 * pass_cost + factor_cost;
+  const Index element_bytes = 2 * kernels_.real_bytes;
+  least = std::max<Index>({least, kernels_.lanes * kernels_.lanes, 4});
+  const auto row_cost = [&](Index size) { return 2 * matrix(size).cost + product; };
+  if (least * element_bytes <= in_line_bytes * 2 / 3) {
+    const Index columns = cheapest_length(least, row_cost);
+    return {1, columns, row_cost(columns)};
+  }
+  constexpr Index most_rows = 256;
+  const Index columns = std::max(
+      (16 << 10) / element_bytes,
+      static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(ceil_div(least, most_rows)))));
+  const double along_rows = row_cost(columns) + 2 * product;
+  const auto cost = [&](Index rows) {
+    return along_rows + 2 * (lane_cost(rows) + cache_cost(in_line_bytes));
+  };
+  const Index rows = cheapest_length(ceil_div(least, columns), cost);
+  return {rows, columns, cost(rows)};
+}
+
+LineFactoring Factoring::line(Index length, Index terms) {
   const LineFactoring direct = matrix(length);
   if (rough_part(length) == 1) return direct;
-  constexpr double product = 2 * pass_cost + factor_cost;
-  const Index least = std::max<Index>({2 * length - 1, kernels_.lanes * kernels_.lanes, 4});
-  const Index padded =
-      cheapest_length(least, [&](Index size) { return matrix(size).cost + product; });
-  const double convolution = 2 * matrix(padded).cost + product + pass_cost / 2;
-  const double cost =
-      convolution * static_cast<double>(padded) / static_cast<double>(length) + 2 * product;
-  return cost < direct.cost ? LineFactoring{LineFactoring::Method::bluestein, padded, cost}
+  const ConvolutionShape shape = convolution((terms > 0 ? terms : 2 * length) - 1);
+  const double cost = (shape.cost + pass_cost / 2) * static_cast<double>(shape.points()) /
+                          static_cast<double>(length) +
+                      2 * (2 * pass_cost + factor_cost);
+  return cost < direct.cost ? LineFactoring{LineFactoring::Method::bluestein, shape.points(), cost}
                             : direct;
+}
+
+RealFactoring Factoring::real_lanes(Index length) {
+  return cheapest_real_level(length, 1, lane_cost(length),
+                             [&](Index count) { return lane_cost(count); });
+}
+
+RealFactoring Factoring::real_line(Index length) {
+  return cheapest_real_level(length, kernels_.lanes, line(length, length + length / 2 + 1).cost,
+                             [&](Index count) { return line(count).cost; });
 }
 
 }  // namespace weft::detail::cpu

@@ -19,6 +19,10 @@ inline bool needs_twiddles(int radix, Index rest) { return std::gcd<Index>(radix
 /// The product of the prime factors that have no codelet.
 Index rough_part(Index length);
 
+/// The least prime that divides a rough length just once and suits an `OddLevel`. It is 1 if
+/// there is none, or if Rader's algorithm takes the whole length.
+int small_prime_factor(Index length);
+
 /// Whether Rader's algorithm takes this rough length: a prime that follows a smooth number.
 bool suits_rader(Index length);
 
@@ -27,8 +31,23 @@ struct LineFactoring {
   enum class Method { in_line, four_step, bluestein };
 
   Method method = Method::bluestein;
-  /// The rows of the line as a matrix, or the length of Bluestein's convolution.
+  /// The rows of the line as a matrix, or the points of Bluestein's convolution.
   Index size = 0;
+  double cost = impossible;
+};
+
+/// A cyclic convolution, as a matrix whose rows fit a cache.
+struct ConvolutionShape {
+  Index rows = 1;
+  Index columns = 0;
+  double cost = impossible;
+
+  Index points() const { return rows * columns; }
+};
+
+/// The radix of a real `OddLevel`, or 1 for none, and the cost for each real.
+struct RealFactoring {
+  int radix = 1;
   double cost = impossible;
 };
 
@@ -43,7 +62,13 @@ class Factoring {
   Index lane_convolution(Index length);
   /// With a line in each lane. It is impossible if a group would fit no cache.
   double lane_cost(Index length);
-  LineFactoring line(Index length);
+  /// `terms` is its inputs plus its outputs, if some of those do not count.
+  LineFactoring line(Index length, Index terms = 0);
+  /// Of at least that many points.
+  ConvolutionShape convolution(Index least);
+  /// For an odd number of reals.
+  RealFactoring real_lanes(Index length);
+  RealFactoring real_line(Index length);
 
   /// Of moving a vector between lines without gaps and lanes.
   double transfer_cost() const;

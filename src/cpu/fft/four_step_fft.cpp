@@ -60,17 +60,19 @@ class FourStepFft final : public CoreFft {
     const Tile matrix{work, across_.group_bytes, groups_of(across_), across_.lines};
     std::byte* tiles = work + matrix.groups * matrix.group_bytes;
     for (Index line = 0; line < lines.count; ++line) {
-      for_each_tile(down_, threads, tiles, ahead,
-                    [&](const Tile& tile, Index group, Lookahead& own) {
-                      transform_columns(
-                          rows_of(down_, lines.from + line * lines.from_stride, group, lines.far),
-                          tile, group, matrix, own);
-                    });
+      for_each_tile(
+          down_, threads, tiles, ahead, [&](const Tile& tile, Index group, Lookahead& own) {
+            prefetch_rows(down_, lines.from + line * lines.from_stride, group, own.reads, own);
+            transform_columns(
+                rows_of(down_, lines.from + line * lines.from_stride, group, lines.far), tile,
+                group, matrix, own);
+          });
       for_each_tile(
           across_, threads, tiles, ahead, [&](const Tile& tile, Index group, Lookahead& own) {
             std::byte* to = lines.to + line * lines.to_stride;
             Rows rows = rows_of(across_, to, group, lines.far);
             rows.stream = lines.stream || (huge_ && streams() && address_of(to) % cache_line == 0);
+            if (!rows.stream) prefetch_rows(across_, to, group, own.writes, own);
             transform_rows(matrix, tile, group, rows, own);
           });
     }
@@ -118,12 +120,28 @@ class FourStepFft final : public CoreFft {
     const Index step = kernels_.number_bytes();
     const Address last =
         address_of(line) + (sweep.lines - kernels_.lanes) * 2 * kernels_.real_bytes;
+    const bool by_kernel = (far || far_) && !fetches_ahead(sweep);
     return {.rows = sweep.rows.data(),
             .offset = address_of(line) + group * step,
             .last_offset = last,
             .group_stride = step,
-            .lead_bytes = far || far_ ? sweep.shape.groups * step : 0,
-            .prefetch = far || far_ || &sweep == &across_};
+            .lead_bytes = by_kernel ? sweep.shape.groups * step : 0,
+            .prefetch = by_kernel || &sweep == &across_};
+  }
+
+  bool fetches_ahead(const Sweep& sweep) const { return far_ && !sweep.shape.across; }
+
+  /// Those of the tile after the one that starts with `group`, all through this one.
+  void prefetch_rows(const Sweep& sweep, const std::byte* line, Index group, Prefetches& list,
+                     Lookahead& ahead) const {
+    const Index next = group + sweep.shape.groups;
+    if (!fetches_ahead(sweep) || next >= groups_of(sweep)) return;
+    const Index step = kernels_.number_bytes();
+    list.clear();
+    // A row that starts within a cache line shares that with the tile before.
+    list.add({address_of(line) + next * step + cache_line - 1, sweep.shape.groups * step,
+              sweep.lines * 2 * kernels_.real_bytes, sweep.fft.length()});
+    ahead.hurry(list, sweep.shape.groups * sweep.fft.legs());
   }
 
   void transform_columns(const Rows& from, const Tile& tile, Index first_group, const Tile& matrix,
@@ -141,7 +159,7 @@ class FourStepFft final : public CoreFft {
                       Lookahead& ahead) const {
     std::byte* blocks = matrix.data + first_group * matrix.group_bytes;
     const Index bytes = tile.groups * matrix.group_bytes;
-    const bool ahead_of_time = bytes <= shapes_.prefetch_bytes;
+    const bool ahead_of_time = bytes <= shapes_.wide_tile_bytes;
     if (far_ && ahead_of_time) {
       ahead.reads.clear();
       ahead.reads.add({address_of(blocks) + bytes, bytes, 0, 1});

@@ -144,6 +144,7 @@ void LaneFft::write_blocks(const Tile& tile, Index first, Index count, Output to
                            Lookahead& ahead) const {
   const Level& level = levels_.back();
   if (!to.across) {
+    if (first == 0) return level.codelets->to_rows(tile, level.blocks(0, count), to.rows, ahead);
     Rows rows = to.rows;
     rows.rows += first * level.radix;
     return level.codelets->to_rows(tile, level.blocks(first, count), rows, ahead);
@@ -158,7 +159,8 @@ void LaneFft::copy_to_rows(const Tile& tile, const Rows& to, Lookahead& ahead) c
   kernels_.radix[1].to_rows(tile, {length(), 1, result_cells_.data(), 0, nullptr}, to, ahead);
 }
 
-void LaneFft::run_one_level(const Tile& tile, Rows from, Rows to, Lookahead& ahead) const {
+void LaneFft::run_one_level(const Tile& tile, const Rows& from, const Rows& to,
+                            Lookahead& ahead) const {
   const auto between_rows = levels_.front().codelets->between_rows;
   const bool in_place = from.rows[0] + from.offset == to.rows[0] + to.offset;
   if (!in_place || tile.lines == tile.groups * kernels_.lanes) {
@@ -166,12 +168,12 @@ void LaneFft::run_one_level(const Tile& tile, Rows from, Rows to, Lookahead& ahe
   }
   // The last group overlaps the one before, so it waits in the tile until that has been read.
   const Tile last{tile.data, tile.group_bytes, 1, kernels_.lanes};
-  const Index first_offset = std::exchange(from.offset, from.last_offset);
-  read(last, from, false, ahead);
-  from.offset = first_offset;
+  const auto last_of = [](const Rows& rows) {
+    return Rows{rows.rows, rows.last_offset, rows.last_offset};
+  };
+  read(last, last_of(from), false, ahead);
   between_rows(tile.groups - 1, from, to, ahead);
-  to.offset = to.last_offset;
-  copy_to_rows(last, to, ahead);
+  copy_to_rows(last, last_of(to), ahead);
 }
 
 // Depth first, so that a long line leaves the L1 cache only for its top levels.

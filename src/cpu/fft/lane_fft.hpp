@@ -66,7 +66,7 @@ class LaneFft {
   void read(const Tile& tile, const Rows& from, bool across, Lookahead& ahead) const;
   void write_blocks(const Tile& tile, Index first, Index count, Output to, Lookahead& ahead) const;
   void copy_to_rows(const Tile& tile, const Rows& to, Lookahead& ahead) const;
-  void run_one_level(const Tile& tile, Rows from, Rows to, Lookahead& ahead) const;
+  void run_one_level(const Tile& tile, const Rows& from, const Rows& to, Lookahead& ahead) const;
   void run_blocks(const Tile& tile, std::size_t level, Index first_block, Index blocks, Output to,
                   Lookahead& ahead) const;
   void run_rough(const Tile& tile, Index first_block, Index blocks, Lookahead& ahead) const;

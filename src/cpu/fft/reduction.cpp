@@ -36,10 +36,8 @@ Reduction real_reduction(const Transform& transform) {
   const Progression samples = add_real_fft(reduction, transform.length, inverse);
   const Index nyquist = transform.modes == transform.length && transform.length % 2 == 0 ? 1 : 0;
   const Index inner = 2 * ((transform.modes - 1) / 2);
-  std::vector<Link> spectral{{2 + inner + 2 * nyquist}};
-  // The mean has no imaginary part, which an FFT of complex numbers need not find exactly.
-  if (transform.length % 2 == 1) spectral = {{1}, {inner, {2}, {2}}};
-  set_sides(reduction, transform.direction, {{transform.length, {}, samples}}, spectral);
+  set_sides(reduction, transform.direction, {{transform.length, {}, samples}},
+            {{2 + inner + 2 * nyquist}});
   return reduction;
 }
 
@@ -63,12 +61,11 @@ void clip(std::vector<Link>& links, Index reals) {
 Progression add_real_fft(Reduction& reduction, Index length, bool inverse) {
   reduction.inverse = inverse;
   if (length % 2 == 1) {
-    reduction.size = reduction.core = length;
-    if (inverse) {
-      reduction.before.emplace_back(CopyReals{length / 2, {2, 2}, {2 * length - 2, -2}, 1});
-      reduction.before.emplace_back(CopyReals{length / 2, {3, 2}, {2 * length - 1, -2}, -1});
-    }
-    return {0, 2};
+    reduction.real = true;
+    reduction.core = length;
+    reduction.size = length / 2 + 1;
+    if (inverse) reduction.scale *= 2;
+    return {0, 1};
   }
   reduction.core = length / 2;
   reduction.size = reduction.core + 1;

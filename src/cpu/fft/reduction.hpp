@@ -5,7 +5,7 @@
 
 #include "program/stage.hpp"
 
-// Every kind of transform is one complex FFT, its core, with a little work before and after. A
+// Every kind of transform is one FFT, its core, with a little work before and after. A
 // reduction says so in a few ranges, whatever the length. It speaks of a work array of reals in
 // natural order, where complex number k is reals 2k and 2k + 1.
 
@@ -76,16 +76,23 @@ struct Reduction {
   /// The length of the FFT, and whether its exponent is positive.
   Index core = 0;
   bool inverse = false;
+  /// The core goes between an odd number of reals and their `size` modes. An inverse ignores the
+  /// imaginary part of mode 0, and gives half of each sum.
+  bool real = false;
   std::vector<Fixup> after;
   /// What they leave out is stored as zero.
   std::vector<Link> stores;
   double scale = 1;
+
+  /// Those that the core reads, and that it writes.
+  Index core_input_reals() const { return real && inverse ? 2 * size : real ? core : 2 * core; }
+  Index core_output_reals() const { return real && !inverse ? 2 * size : real ? core : 2 * core; }
 };
 
 Reduction make_reduction(const Transform& transform);
 
 /// Adds the FFT of `length` reals, or its inverse, and tells where those lie. Mode k is complex
-/// number k. For an odd length, the inverse needs a real mode 0.
+/// number k.
 Progression add_real_fft(Reduction& reduction, Index length, bool inverse);
 
 /// The cosine and sine kinds, at their full length.

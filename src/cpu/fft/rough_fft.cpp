@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/roots.hpp"
 #include "cpu/fft/factoring.hpp"
+#include "cpu/fft/shared_tables.hpp"
 
 namespace weft::detail::cpu {
 namespace {
@@ -40,14 +41,53 @@ std::vector<Index> generator_powers(Index prime) {
 
 }  // namespace
 
+Reals odd_level_matrix(const Kernels& kernels, int radix) {
+  std::vector<std::complex<double>> roots;
+  for (int k = 0; k < radix; ++k) {
+    roots.emplace_back(2 * k < radix ? std::complex<double>(unit_root(k, radix))
+                                     : std::conj(roots[radix - k]));
+  }
+  Reals matrix(kernels.precision);
+  for (int q = 1; 2 * q < radix; ++q) {
+    for (int t = 1; 2 * t < radix; ++t) matrix.push_back(roots[q * t % radix]);
+  }
+  return matrix;
+}
+
 RoughFft::RoughFft(const Kernels& kernels, Index length)
     : kernels_(kernels),
+      radix_(small_prime_factor(length)),
+      matrix_(odd_level_matrix(kernels, radix_)),
       rader_(suits_rader(length)),
-      fft_(shared_lane_fft(kernels,
-                           rader_ ? length - 1 : Factoring(kernels).lane_convolution(length))),
       input_cells_(length),
       output_cells_(length) {
+  if (radix_ > 1) {
+    add_level(length);
+    return;
+  }
+  fft_ =
+      shared_lane_fft(kernels, rader_ ? length - 1 : Factoring(kernels).lane_convolution(length));
+  bytes_ = fft_->bytes() + (rader_ ? kernels.number_bytes() : 0);
   rader_ ? add_rader(length) : add_bluestein(length);
+}
+
+// The radix and the rest are coprime, and so need no twiddles, by Good's mapping.
+void RoughFft::add_level(Index length) {
+  const Index count = length / radix_;
+  if (count > 1) rest_ = shared_tables<RoughFft>(kernels_, count);
+  const Index block_bytes = rest_ ? rest_->bytes() : kernels_.number_bytes();
+  bytes_ = radix_ * block_bytes;
+  for (Index j = 0; j < count; ++j) {
+    level_cells_.push_back(rest_ ? rest_->input_cell(j) : 0);
+    for (Index leg = 0; leg < radix_; ++leg) {
+      input_cells_[(leg * count + j * radix_) % length] =
+          static_cast<Cell>(leg * block_bytes + level_cells_[j]);
+    }
+  }
+  for (Index k = 0; k < length; ++k) {
+    output_cells_[k] =
+        static_cast<Cell>(k % radix_ * block_bytes + (rest_ ? rest_->output_cell(k % count) : 0));
+  }
 }
 
 // With a generator g, result g⁻ᵐ is x₀ plus term m of the convolution of x[gʲ] with the roots g⁻ʲ.
@@ -114,6 +154,18 @@ void RoughFft::add_product(const Factors& spectrum) {
 }
 
 void RoughFft::run(const Tile& tile, Lookahead& ahead) const {
+  if (radix_ > 1) {
+    const OddLevel level{radix_ / 2, std::ssize(level_cells_), bytes_ / radix_, matrix_.data(),
+                         nullptr};
+    for (Index group = 0; group < tile.groups; ++group) {
+      std::byte* data = tile.data + group * tile.group_bytes;
+      kernels_.complex_level(data, level, level_cells_.data(), ahead);
+      for (int leg = 0; rest_ && leg < radix_; ++leg) {
+        rest_->run({data + leg * level.block_bytes, 0, 1, 0}, ahead);
+      }
+    }
+    return;
+  }
   for (const PairStep& step : before_) step.run(tile);
   fft_->run(tile, ahead);
   for (const PairStep& step : between_) step.run(tile);
@@ -122,6 +174,7 @@ void RoughFft::run(const Tile& tile, Lookahead& ahead) const {
 }
 
 std::string RoughFft::describe() const {
+  if (radix_ > 1) return concat("sums of ", radix_, rest_ ? ", then " + rest_->describe() : "");
   return concat(rader_ ? "Rader on " : "Bluestein on ", fft_->length(), ", ", fft_->describe());
 }
 

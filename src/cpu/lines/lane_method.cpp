@@ -13,6 +13,8 @@ LaneMethod::LaneMethod(const LineUse& use)
       tables_(use, reduction_, program_, kernels_),
       gapless_input_(use.gapless_input),
       gapless_output_(use.gapless_output),
+      crowded_input_(use.crowded_input),
+      crowded_output_(use.crowded_output),
       legs_(program_.legs() + (gapless_input_ ? reduction_.input.reals() / 2 : 0) +
             (gapless_output_ ? reduction_.output.reals() / 2 : 0)) {
   const Index piece_bytes =
@@ -23,11 +25,10 @@ LaneMethod::LaneMethod(const LineUse& use)
   };
   shape_ = shape(use.crowded_input || use.crowded_output);
   streaming_shape_ = shape(use.crowded_input);
-  const Index row_bytes =
-      shapes_of(use.variant)
-          .slab_row_bytes(std::max(reduction_.input.count, reduction_.output.count));
-  slab_lines_ =
-      row_bytes / std::max(element_bytes(reduction_.input), element_bytes(reduction_.output));
+  if (use.tiled &&
+      use.lines * program_.group_bytes() <= kernels_.lanes * shapes_of(use.variant).cached_bytes) {
+    shape_ = streaming_shape_ = {ceil_div(use.lines, kernels_.lanes), false};
+  }
   // The last tile may take on a remainder.
   const Index groups = std::max(shape_.groups, streaming_shape_.groups) + 1;
   if (use.transform.twiddle_axis >= 0)
@@ -36,7 +37,8 @@ LaneMethod::LaneMethod(const LineUse& use)
   if (use.streams && use.gapless_output) {
     line_writer_.emplace(reduction_.output.count, element, groups * kernels_.lanes,
                          use.output_segments);
-  } else if (use.streams && (use.output_stride == 0 || use.output_stride % cache_line != 0)) {
+  } else if (use.streams &&
+             (use.tiled || use.output_stride == 0 || use.output_stride % cache_line != 0)) {
     row_writer_.emplace(reduction_.output.count, element,
                         (streaming_shape_.groups + 1) * kernels_.lanes);
     buffer_rows_ = tables_.for_stride(row_writer_->pitch());
@@ -66,6 +68,7 @@ LaneMethod::Range LaneMethod::streamed_lines(const Bundle& bundle) const {
     return {};
   }
   const Index head = (-start & (cache_line - 1)) / element;
+  if (head > 0 && bundle.row_lines() > bundle.lines) return {};
   const Index groups = (bundle.lines - head) / kernels_.lanes;
   return groups > 0 ? Range{head, head + groups * kernels_.lanes} : Range{};
 }
@@ -79,18 +82,17 @@ void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/,
   // Narrower rows would be little more than their ends, which cannot be streamed.
   constexpr Index least_row_bytes = 1024;
   const Index element = element_bytes(reduction_.output);
-  tiling.posts_rows = bundle.stream && row_writer_ && !streams &&
-                      bundle.lines * element >= least_row_bytes &&
-                      bundle.output.side_by_side(element);
-  if (tiling.posts_rows) {
-    if (!buffer_rows_.empty()) tiling.output = {buffer_rows_.data()};
-  } else if (!streams || !tables_.drops_rows()) {
-    tiling.output = tables_.for_output(bundle, work + output_rows_at_);
-  }
+  tiling.posts_rows =
+      bundle.stream && row_writer_ && !streams && bundle.row_lines() * element >= least_row_bytes &&
+      (bundle.row_lines() == bundle.lines || bundle.lines * element % cache_line == 0) &&
+      bundle.output.side_by_side(element);
+  tiling.output = tables_.for_output(bundle, work + output_rows_at_);
+  if (tiling.posts_rows) tiling.output = {buffer_rows_.empty() ? nullptr : buffer_rows_.data()};
+  if (streams && tables_.drops_rows()) tiling.output = {};
   tiling.shape = streams || tiling.posts_rows ? streaming_shape_ : shape_;
-  tiling.input_slabs = takes_slabs(tiling, true);
-  tiling.output_slabs =
-      !streams && !tiling.posts_lines && !tiling.posts_rows && takes_slabs(tiling, false);
+  tiling.input_ahead = fetches_ahead(tiling, true);
+  tiling.output_ahead =
+      !streams && !tiling.posts_lines && !tiling.posts_rows && fetches_ahead(tiling, false);
   if (!streams) return run_lines(tiling, {0, bundle.lines}, false);
   // A bundle that streams is not in place, so its ends can go over some lines again.
   if (streamed.first > 0) run_tile(tiling, {0, kernels_.lanes}, false);
@@ -99,30 +101,25 @@ void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/,
     run_tile(tiling, {bundle.lines - kernels_.lanes, bundle.lines}, false);
 }
 
-bool LaneMethod::takes_slabs(const Tiling& tiling, bool input) const {
+bool LaneMethod::fetches_ahead(const Tiling& tiling, bool input) const {
   const BundleSide& side = input ? tiling.bundle.input : tiling.bundle.output;
   if (!side.far) return false;
   if (input ? gapless_input_ : gapless_output_) return true;
-  return slab_lines_ > 0 && !tiling.shape.across && side.segments.size() <= Prefetches::capacity &&
+  return !(input ? crowded_input_ : crowded_output_) &&
+         side.segments.size() <= Prefetches::capacity &&
          side.side_by_side(element_bytes(input ? reduction_.input : reduction_.output));
 }
 
 void LaneMethod::run_lines(const Tiling& tiling, Range range, bool stream) const {
   const Index usual = tiling.shape.groups * kernels_.lanes;
-  const bool rows =
-      (tiling.input_slabs && !gapless_input_) || (tiling.output_slabs && !gapless_output_);
-  const Index slab = rows ? std::max<Index>(slab_lines_ / usual, 1) * usual : usual;
-  const auto end_of = [&](Index size) {
-    return range.end - range.first < size + kernels_.lanes ? range.end : range.first + size;
-  };
-  for (Index slab_end = range.first; range.first < range.end;) {
-    if (range.first >= slab_end && (tiling.input_slabs || tiling.output_slabs)) {
-      slab_end = end_of(slab);
-      const Index next = slab_end < range.end ? slab_end : tiling.bundle.lines;
-      prefetch_lines(tiling.bundle, tiling.input_slabs, tiling.output_slabs, next, slab,
-                     ceil_div(slab_end - range.first, kernels_.lanes) * legs_, tiling.ahead);
+  while (range.first < range.end) {
+    const Index end =
+        range.end - range.first < usual + kernels_.lanes ? range.end : range.first + usual;
+    if (tiling.input_ahead || tiling.output_ahead) {
+      prefetch_lines(tiling.bundle, tiling.input_ahead, tiling.output_ahead,
+                     end < range.end ? end : tiling.bundle.lines, usual,
+                     ceil_div(end - range.first, kernels_.lanes) * legs_, tiling.ahead);
     }
-    const Index end = end_of(usual);
     run_tile(tiling, {range.first, end}, stream);
     range.first = end;
   }
@@ -146,7 +143,7 @@ Rows LaneMethod::rows_of(const Tiling& tiling, bool input, Range range) const {
             kernels_.number_bytes()};
   // In place, a narrow tile writes what it has just read.
   if (!input && !tiling.shape.across && tiling.bundle.in_place()) return rows;
-  if (side.far && !buffered && !(input ? tiling.input_slabs : tiling.output_slabs)) {
+  if (side.far && !buffered && !(input ? tiling.input_ahead : tiling.output_ahead)) {
     rows.lead_bytes = lead_of(tiling, side, range);
     rows.prefetch = true;
   }
@@ -177,7 +174,7 @@ void LaneMethod::transfer(const Tiling& tiling, bool input, const Tile& tile, Ra
       // Short lines prefetch the next group, and long ones a later square.
       const bool is_short = segment.line_stride <= 8 * cache_line;
       strip.lead_bytes = is_short ? kernels_.lanes * segment.line_stride : 3 * cache_line;
-    } else if (side.far && !stream && !(input ? tiling.input_slabs : tiling.output_slabs)) {
+    } else if (side.far && !stream && !(input ? tiling.input_ahead : tiling.output_ahead)) {
       strip.lead_bytes = tiling.shape.across ? lead_rows * segment.element_stride
                                              : lead_of(tiling, side, range) + cache_line - 1;
     }

@@ -18,6 +18,7 @@ class LaneMethod final : public LineMethod {
 
   void run(const Bundle& bundle, std::byte* work, int threads, Lookahead& ahead) const override;
   Index work_bytes(int) const override { return work_bytes_; }
+  double legs() const override { return static_cast<double>(legs_) / kernels_.lanes; }
   std::string describe() const override;
 
  private:
@@ -32,10 +33,10 @@ class LaneMethod final : public LineMethod {
     /// Whether results go through the `LineWriter`, or the `RowWriter`.
     bool posts_lines = false;
     bool posts_rows = false;
-    /// Whether a side is prefetched by slabs: the lines of one tile or several, in the order of
-    /// memory. Any other side that is far is prefetched by the kernel that works on it.
-    bool input_slabs = false;
-    bool output_slabs = false;
+    /// Whether a side of the next tile is prefetched all through this one. Any other side that is
+    /// far is prefetched by the kernel that works on it.
+    bool input_ahead = false;
+    bool output_ahead = false;
   };
 
   /// Lines of a bundle.
@@ -46,7 +47,7 @@ class LaneMethod final : public LineMethod {
 
   Index element_bytes(LineShape side) const { return side.components * kernels_.real_bytes; }
   Range streamed_lines(const Bundle& bundle) const;
-  bool takes_slabs(const Tiling& tiling, bool input) const;
+  bool fetches_ahead(const Tiling& tiling, bool input) const;
   void run_lines(const Tiling& tiling, Range range, bool stream) const;
   void run_tile(const Tiling& tiling, Range range, bool stream) const;
   void post(const Tiling& tiling, const Tile& tile, Range range, bool in_tile) const;
@@ -62,13 +63,13 @@ class LaneMethod final : public LineMethod {
   RowTables tables_;
   bool gapless_input_;
   bool gapless_output_;
+  bool crowded_input_;
+  bool crowded_output_;
   /// For one group.
   Index legs_;
   /// Streamed results do not crowd the caches, and so may allow a narrower tile.
   TileShape shape_;
   TileShape streaming_shape_;
-  /// The lines of a slab of rows, or 0 if even a narrow one would be too large.
-  Index slab_lines_;
   std::optional<LaneTwiddle> twiddle_;
   std::optional<LineWriter> line_writer_;
   std::optional<RowWriter> row_writer_;

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/roots.hpp"
+#include "cpu/fft/shared_tables.hpp"
 
 namespace weft::detail::cpu {
 
@@ -11,17 +12,28 @@ LaneProgram::LaneProgram(const Reduction& reduction, const Kernels& kernels)
     : kernels_(kernels),
       bare_(reduction.before.empty() && reduction.after.empty() &&
             reduction.input.components == 2 && reduction.output.components == 2) {
-  fft_ = shared_lane_fft(kernels, reduction.core, bare_ ? reduction.scale : 1);
+  if (reduction.real) {
+    real_fft_ = shared_tables<RealLaneFft>(kernels, reduction.core, reduction.inverse);
+  } else {
+    fft_ = shared_lane_fft(kernels, reduction.core, bare_ ? reduction.scale : 1);
+  }
   // After the FFT come the one number that a half spectrum has more, and a spare cell.
-  const auto extra = static_cast<Cell>(fft_->bytes());
+  const auto extra = static_cast<Cell>(fft_ ? fft_->bytes() : real_fft_->bytes());
   const auto spare = static_cast<Cell>(extra + 2 * kernels.cell_bytes());
   group_bytes_ = round_up(spare + kernels.cell_bytes(), cache_line) | cache_line;
 
-  Places inputs(reduction.size, extra);
-  Places results(reduction.size, extra);
+  Places inputs(2 * reduction.size);
+  set_number(inputs, reduction.size - 1, extra);
+  Places results = inputs;
   for (Index k = 0; k < reduction.core; ++k) {
-    inputs[k] = fft_->input_cell(k);
-    results[k] = fft_->output_cell(k, reduction.inverse);
+    if (real_fft_) {
+      (reduction.inverse ? results : inputs)[k] = real_fft_->sample_cell(k);
+      if (k < reduction.size)
+        set_number(reduction.inverse ? inputs : results, k, real_fft_->mode_cell(k));
+    } else {
+      set_number(inputs, k, fft_->input_cell(k));
+      set_number(results, k, fft_->output_cell(k, reduction.inverse));
+    }
   }
   add_loads(reduction, inputs, spare);
   add_steps(before_, reduction.before, inputs, reduction);
@@ -29,8 +41,9 @@ LaneProgram::LaneProgram(const Reduction& reduction, const Kernels& kernels)
   add_stores(reduction, results, spare);
 }
 
-Cell LaneProgram::cell_of(const Places& places, Index real) const {
-  return static_cast<Cell>(places[real / 2] + real % 2 * kernels_.cell_bytes());
+void LaneProgram::set_number(Places& places, Index k, Cell cell) const {
+  places[2 * k] = cell;
+  places[2 * k + 1] = static_cast<Cell>(cell + kernels_.cell_bytes());
 }
 
 void LaneProgram::add_loads(const Reduction& reduction, const Places& places, Cell spare) {
@@ -38,13 +51,14 @@ void LaneProgram::add_loads(const Reduction& reduction, const Places& places, Ce
   std::vector<bool> filled(2 * reduction.size);
   for (const Link& link : reduction.loads) {
     for (Index i = 0; i < link.count; ++i) {
-      load_cells_[link.line[i]] = cell_of(places, link.work[i]);
+      load_cells_[link.line[i]] = places[link.work[i]];
       filled[link.work[i]] = true;
     }
   }
   PairStep zeros = make_step(kernels_.zero);
-  for (Index real = 0; real < 2 * (reduction.inverse ? reduction.size : reduction.core); ++real) {
-    if (!filled[real]) zeros.pairs.push_back({0, cell_of(places, real)});
+  for (Index real = 0;
+       real < (reduction.inverse ? 2 * reduction.size : reduction.core_input_reals()); ++real) {
+    if (!filled[real]) zeros.pairs.push_back({0, places[real]});
   }
   if (!zeros.pairs.empty()) before_.push_back(std::move(zeros));
 }
@@ -52,8 +66,7 @@ void LaneProgram::add_loads(const Reduction& reduction, const Places& places, Ce
 void LaneProgram::add_stores(const Reduction& reduction, const Places& places, Cell spare) {
   store_cells_.assign(reduction.output.reals(), spare);
   for (const Link& link : reduction.stores) {
-    for (Index i = 0; i < link.count; ++i)
-      store_cells_[link.line[i]] = cell_of(places, link.work[i]);
+    for (Index i = 0; i < link.count; ++i) store_cells_[link.line[i]] = places[link.work[i]];
   }
   if (std::count(store_cells_.begin(), store_cells_.end(), spare) > 0) {
     after_.push_back(make_step(kernels_.zero));
@@ -65,7 +78,7 @@ PairStep LaneProgram::make_step(const CopyReals& copy, const Places& places,
                                 const Reduction&) const {
   PairStep step = make_step(kernels_.copy);
   for (Index i = 0; i < copy.count; ++i) {
-    step.pairs.push_back({cell_of(places, copy.from[i]), cell_of(places, copy.to[i])});
+    step.pairs.push_back({places[copy.from[i]], places[copy.to[i]]});
     step.constants.push_back(static_cast<double>(copy.factor));
   }
   return step;
@@ -76,7 +89,7 @@ PairStep LaneProgram::make_step(const Rotate& rotate, const Places& places,
   PairStep step = make_step(kernels_.mix);
   const RootTable roots(rotate.period);
   for (Index i = 0; i < rotate.count; ++i) {
-    const Cell cell = places[rotate.first + i];
+    const Cell cell = places[2 * (rotate.first + i)];
     const std::complex<double> root = roots[rotate.angle[i] % rotate.period];
     step.add(cell, cell, std::conj(root));
     step.constants.push_back((rotate.conjugate ? -1.0 : 1.0) *
@@ -91,7 +104,8 @@ PairStep LaneProgram::make_step(const Untangle&, const Places& places,
   const RootTable roots(2 * reduction.core);
   for (Index k = 0; 2 * k <= reduction.core; ++k) {
     const std::complex<double> root = 2 * k == reduction.core ? std::complex(0.0, -1.0) : roots[k];
-    step.add(places[k], places[reduction.core - k], untangle_factor(root, reduction.inverse));
+    step.add(places[2 * k], places[2 * (reduction.core - k)],
+             untangle_factor(root, reduction.inverse));
   }
   return step;
 }
@@ -101,7 +115,7 @@ void LaneProgram::add_steps(std::vector<PairStep>& steps, const std::vector<Fixu
   for (const Fixup& fixup : fixups) {
     if (std::holds_alternative<Untangle>(fixup) && reduction.inverse) {
       steps.push_back(make_step(kernels_.zero));
-      steps.back().pairs = {{0, cell_of(places, 1)}, {0, cell_of(places, 2 * reduction.core + 1)}};
+      steps.back().pairs = {{0, places[1]}, {0, places[2 * reduction.core + 1]}};
     } else if (std::holds_alternative<Untangle>(fixup)) {
       steps.push_back(make_step(CopyReals{2, {0}, {2 * reduction.core}}, places, reduction));
     }
@@ -119,7 +133,7 @@ void LaneProgram::run(const Tile& tile, const Rows& from, const Rows& to, bool a
     if (from.rows == nullptr) {
       for (const PairStep& work : before_) work.run(part);
     }
-    fft_->run(part, from, to, across, ahead);
+    fft_ ? fft_->run(part, from, to, across, ahead) : real_fft_->run(part, ahead);
     for (const PairStep& work : after_) work.run(part);
   }
 }

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "cpu/fft/lane_fft.hpp"
-#include "cpu/fft/pair_step.hpp"
+#include "cpu/fft/real_lane_fft.hpp"
 #include "cpu/fft/reduction.hpp"
 
 namespace weft::detail::cpu {
@@ -14,8 +13,8 @@ class LaneProgram {
   LaneProgram(const Reduction& reduction, const Kernels& kernels);
 
   Index group_bytes() const { return group_bytes_; }
-  Index legs() const { return fft_->legs(); }
-  std::string describe() const { return fft_->describe(); }
+  Index legs() const { return fft_ ? fft_->legs() : real_fft_->legs(); }
+  std::string describe() const { return fft_ ? fft_->describe() : real_fft_->describe(); }
 
   /// The cell of each real of a line.
   const std::vector<Cell>& load_cells() const { return load_cells_; }
@@ -28,10 +27,10 @@ class LaneProgram {
   void run(const Tile& tile, const Rows& from, const Rows& to, bool across, Lookahead& ahead) const;
 
  private:
-  /// The first cell of each complex number of the work array.
+  /// The cell of each real of the work array.
   using Places = std::vector<Cell>;
 
-  Cell cell_of(const Places& places, Index real) const;
+  void set_number(Places& places, Index k, Cell cell) const;
   PairStep make_step(PairKernel kernel) const { return {kernel, kernels_}; }
   PairStep make_step(const CopyReals& copy, const Places& places, const Reduction& reduction) const;
   PairStep make_step(const Rotate& rotate, const Places& places, const Reduction& reduction) const;
@@ -45,7 +44,9 @@ class LaneProgram {
   const Kernels& kernels_;
   std::vector<Cell> load_cells_;
   std::vector<PairStep> before_;
+  /// One of the two is the core.
   std::shared_ptr<const LaneFft> fft_;
+  std::shared_ptr<const RealLaneFft> real_fft_;
   std::vector<PairStep> after_;
   std::vector<Cell> store_cells_;
   Index group_bytes_;

@@ -28,6 +28,8 @@ struct BundleSide {
   bool far = false;
   /// Bytes from here to where the next bundle is likely to lie.
   Index next = 0;
+  /// The bundle before had the same work area, and all its segments lay the same distance away.
+  bool repeats = false;
 
   /// Whether the same element of neighbouring lines lies side by side.
   bool side_by_side(Index element_bytes) const {
@@ -50,8 +52,18 @@ struct Bundle {
   /// The index of each line along the transform's `twiddle_axis`.
   Index twiddle_first = 0;
   Index twiddle_step = 0;
+  /// The lines of the bundles just before and after this one that continue its rows of the output.
+  Index lines_before = 0;
+  Index lines_after = 0;
 
-  bool in_place() const { return output.segments.front().data == input.segments.front().data; }
+  Index row_lines() const { return lines_before + lines + lines_after; }
+  /// Whether it writes only what it has read.
+  bool in_place() const {
+    const Segment& read = input.segments.front();
+    const Segment& written = output.segments.front();
+    return written.data == read.data &&
+           written.count * written.element_stride <= (read.count + 2) * read.element_stride;
+  }
 };
 
 /// Within the next `legs`, prefetches `lines` lines from `first` on, or after the last line the
@@ -71,6 +83,8 @@ class LineMethod {
   virtual Index work_bytes(int threads) const = 0;
   /// Whether it can share a single line among threads.
   virtual bool threaded() const { return false; }
+  /// For how long it serves the `Lookahead` during one line.
+  virtual double legs() const = 0;
   /// Its passes over main memory.
   virtual int sweeps() const { return 1; }
   virtual std::string describe() const = 0;
@@ -95,6 +109,8 @@ struct LineUse {
   bool far_rows = false;
   bool crowded_input = false;
   bool crowded_output = false;
+  /// Whether a bundle is one tile of a workspace in tile order.
+  bool tiled = false;
   /// Whether bundles may ask for streaming.
   bool streams = false;
   int variant = 0;

@@ -7,11 +7,11 @@
 namespace weft::detail::cpu {
 namespace {
 
-/// Whether a line is exactly the first `numbers` complex numbers of the work array.
-bool is_identity(const std::vector<Link>& links, LineShape line, Index numbers) {
+/// Whether a line is exactly the first `reals` of the work array.
+bool is_identity(const std::vector<Link>& links, LineShape line, Index reals) {
   if (links.size() != 1) return false;
   const Link& link = links.front();
-  return link.count == 2 * numbers && link.count == line.reals() && link.line.first == 0 &&
+  return link.count == reals && link.count == line.reals() && link.line.first == 0 &&
          link.line.step == 1 && link.work.first == 0 && link.work.step == 1;
 }
 
@@ -23,16 +23,17 @@ bool can_use_line(const std::vector<LineFixup>& fixups) {
 
 LineProgram::LineProgram(const Reduction& reduction, ElementType precision, int variant,
                          CoreMaker make_core)
-    : kernels_(kernels_for(precision)),
-      reduction_(reduction),
-      core_(make_core({reduction.core, reduction.inverse, reduction.scale, precision, variant})) {
+    : kernels_(kernels_for(precision)), reduction_(reduction) {
+  const CoreSpec spec{reduction.core, reduction.inverse, reduction.scale, precision, variant};
+  core_ = reduction.real ? make_real_line_fft(spec, make_core) : make_core(spec);
   for (const Fixup& fixup : reduction.before) before_.emplace_back(fixup, reduction, kernels_);
   for (const Fixup& fixup : reduction.after) after_.emplace_back(fixup, reduction, kernels_);
-  loads_ =
-      !can_use_line(before_) || !is_identity(reduction.loads, reduction.input,
-                                             before_.empty() ? reduction.core : reduction.size);
-  stores_ = !can_use_line(after_) || !is_identity(reduction.stores, reduction.output,
-                                                  after_.empty() ? reduction.core : reduction.size);
+  loads_ = !can_use_line(before_) ||
+           !is_identity(reduction.loads, reduction.input,
+                        before_.empty() ? reduction.core_input_reals() : 2 * reduction.size);
+  stores_ = !can_use_line(after_) ||
+            !is_identity(reduction.stores, reduction.output,
+                         after_.empty() ? reduction.core_output_reals() : 2 * reduction.size);
   const bool bare = !loads_ && before_.empty() && core_writes_output();
   constexpr Index short_bytes = 8 << 10;
   works_in_output_ =

@@ -5,17 +5,20 @@ namespace weft::detail::cpu {
 namespace {
 
 /// Both costs are those of `Factoring`.
-double lane_method_cost(const LineUse& use, Index core, Factoring& factoring, int lanes) {
+double lane_method_cost(const LineUse& use, const Reduction& reduction, Factoring& factoring,
+                        int lanes) {
   constexpr double fixups = 10;
   const bool complex = use.transform.kind == Kind::fft;
   const int transposed = (use.gapless_input ? 1 : 0) + (use.gapless_output ? 1 : 0);
   const double waste =
       static_cast<double>(round_up(use.lines, lanes)) / static_cast<double>(use.lines);
-  return waste * (factoring.lane_cost(core) + transposed * factoring.transfer_cost() +
-                  (complex ? 0 : fixups));
+  const double around = transposed * factoring.transfer_cost() + (complex ? 0 : fixups);
+  return waste * (reduction.real ? factoring.real_lanes(reduction.core).cost + around / 2
+                                 : factoring.lane_cost(reduction.core) + around);
 }
 
-double whole_line_cost(const LineUse& use, Index core, Factoring& factoring, int lanes) {
+double whole_line_cost(const LineUse& use, const Reduction& reduction, Factoring& factoring,
+                       int lanes) {
   constexpr double untangle = 18;
   constexpr double calls = 100;
   const Transform& transform = use.transform;
@@ -24,6 +27,11 @@ double whole_line_cost(const LineUse& use, Index core, Factoring& factoring, int
   const int scalar_passes = (use.gapless_input ? 0 : 1) + (use.gapless_output ? 0 : 1) +
                             (transform.kind == Kind::fft || halved ? 0 : 2) +
                             (transform.twiddle_axis >= 0 ? 4 : 0);
+  const Index core = reduction.core;
+  if (reduction.real) {
+    const int passes = scalar_passes - (transform.kind == Kind::rfft ? 1 : 0);
+    return factoring.real_line(core).cost + 2.5 * lanes * passes;
+  }
   const double real =
       transform.kind == Kind::fft ? 0 : untangle + calls * lanes / static_cast<double>(core);
   return factoring.line(core).cost + real + 5.0 * lanes * scalar_passes;
@@ -33,18 +41,20 @@ double whole_line_cost(const LineUse& use, Index core, Factoring& factoring, int
 
 std::unique_ptr<CoreFft> make_own_fft(const CoreSpec& spec) {
   using Method = LineFactoring::Method;
-  const LineFactoring choice = Factoring(kernels_for(spec.precision)).line(spec.length);
+  const Index terms = (spec.inputs > 0 ? spec.inputs : spec.length) +
+                      (spec.outputs > 0 ? spec.outputs : spec.length);
+  const LineFactoring choice = Factoring(kernels_for(spec.precision)).line(spec.length, terms);
   if (choice.method == Method::in_line) return make_in_line_fft(spec);
   if (choice.method == Method::four_step) return make_four_step_fft(spec, choice.size);
-  return make_chirp_fft(spec, choice.size);
+  return make_chirp_fft(spec);
 }
 
 std::unique_ptr<LineMethod> make_own_method(const LineUse& use) {
   const Kernels& kernels = kernels_for(use.precision);
-  const Index core = make_reduction(use.transform).core;
+  const Reduction reduction = make_reduction(use.transform);
   Factoring factoring(kernels);
-  if (whole_line_cost(use, core, factoring, kernels.lanes) <
-      lane_method_cost(use, core, factoring, kernels.lanes)) {
+  if (whole_line_cost(use, reduction, factoring, kernels.lanes) <
+      lane_method_cost(use, reduction, factoring, kernels.lanes)) {
     return make_whole_line_method(use, make_own_fft);
   }
   return std::make_unique<LaneMethod>(use);

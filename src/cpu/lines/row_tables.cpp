@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace weft::detail::cpu {
 namespace {
@@ -21,15 +22,6 @@ std::vector<std::int32_t> list_rows(const std::vector<Link>& links, Index count,
     }
   }
   return rows;
-}
-
-/// Enters the address of element j of the first line as `table[row_of[j]]`.
-void enter_rows(Address* table, const BundleSide& side, const std::vector<std::int32_t>& row_of) {
-  for (const Segment segment : side.segments) {
-    for (Index j = 0; j < segment.count; ++j) {
-      table[row_of[segment.first + j]] = address_of(segment.data) + j * segment.element_stride;
-    }
-  }
 }
 
 std::vector<Address> fixed_table(const std::vector<std::int32_t>& row_of, Index stride) {
@@ -70,21 +62,41 @@ RowTable RowTables::for_input(const Bundle& bundle, std::byte* room) const {
   if (input_row_of_.empty() || !suits(bundle, bundle.input)) return {};
   if (!fixed_input_.empty())
     return {fixed_input_.data(), address_of(bundle.input.segments[0].data)};
-  auto* table = reinterpret_cast<Address*>(room);
-  if (std::ssize(input_row_of_) < core_) {
+  const bool lacks_rows = std::ssize(input_row_of_) < core_;
+  if (lacks_rows) {
     if (bundle.lines * element_bytes_ > zero_row_bytes) return {};
-    std::fill_n(table, core_, address_of(zero_row));
+    std::fill_n(reinterpret_cast<Address*>(room), core_, address_of(zero_row));
   }
-  enter_rows(table, bundle.input, input_row_of_);
-  return {table};
+  return enter_rows(bundle.input, input_row_of_, bundle.input.repeats && !lacks_rows, room);
 }
 
 RowTable RowTables::for_output(const Bundle& bundle, std::byte* room) const {
   if (output_row_of_.empty() || !suits(bundle, bundle.output)) return {};
   if (!fixed_output_.empty())
     return {fixed_output_.data(), address_of(bundle.output.segments[0].data)};
+  return enter_rows(bundle.output, output_row_of_, bundle.output.repeats, room);
+}
+
+// Enters the address of element j of the first line in row `row_of[j]`. After the rows comes the
+// start of the bundle that they were entered for.
+RowTable RowTables::enter_rows(const BundleSide& side, const std::vector<std::int32_t>& row_of,
+                               bool entered, std::byte* room) const {
   auto* table = reinterpret_cast<Address*>(room);
-  enter_rows(table, bundle.output, output_row_of_);
+  const Address start = address_of(side.segments.front().data);
+  if (entered) return {table, start - table[core_ + 1]};
+  for (const Segment segment : side.segments) {
+    const std::int32_t* rows = &row_of[segment.first];
+    Address address = address_of(segment.data);
+    Index j = 0;
+    for (; j + 4 <= segment.count; j += 4) {
+      const std::array<Index, 4> batch{rows[j], rows[j + 1], rows[j + 2], rows[j + 3]};
+#pragma GCC unroll 4
+      for (const Index row : batch)
+        table[row] = std::exchange(address, address + segment.element_stride);
+    }
+    for (; j < segment.count; ++j, address += segment.element_stride) table[rows[j]] = address;
+  }
+  table[core_ + 1] = start;
   return {table};
 }
 

@@ -21,7 +21,7 @@ class RowTables {
             const Kernels& kernels);
 
   /// Of one table.
-  Index bytes() const { return (core_ + 1) * Index{sizeof(Address)}; }
+  Index bytes() const { return (core_ + 2) * Index{sizeof(Address)}; }
 
   /// They have no rows if that end must be a pass of its own, and may use `room` for them.
   RowTable for_input(const Bundle& bundle, std::byte* room) const;
@@ -40,6 +40,8 @@ class RowTables {
   void finish_output(const Rows& rows, Index lines) const;
 
  private:
+  RowTable enter_rows(const BundleSide& side, const std::vector<std::int32_t>& row_of, bool entered,
+                      std::byte* room) const;
   bool suits(const Bundle& bundle, const BundleSide& side) const {
     return bundle.lines >= lanes_ && side.side_by_side(element_bytes_);
   }

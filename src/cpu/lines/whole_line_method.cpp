@@ -53,7 +53,7 @@ class WholeLineMethod final : public LineMethod {
     input_.offset = layout.take(stages ? batch_ * input_.line_bytes : 0);
     output_.offset = layout.take(stages ? batch_ * output_.line_bytes : 0);
     const Shapes shapes = shapes_of(use.variant);
-    const Index line_bytes = 2 * reduction.core * kernels_.real_bytes;
+    const Index line_bytes = reduction.core_input_reals() * kernels_.real_bytes;
     legs_ = line_bytes <= shapes.prefetch_bytes ? program_.core().legs() : 0;
     if (use.streams && use.gapless_output && line_bytes <= shapes.prefetch_bytes) {
       writer_.emplace(results_, output_.element_bytes, batch_, use.output_segments);
@@ -100,6 +100,7 @@ class WholeLineMethod final : public LineMethod {
     return program_at_ + program_.work_bytes(batch_, threads);
   }
   bool threaded() const override { return program_.core().threaded(); }
+  double legs() const override { return static_cast<double>(legs_); }
   int sweeps() const override { return long_ ? program_.sweeps() : 1; }
   std::string describe() const override { return program_.core().describe(); }
 

@@ -25,17 +25,16 @@ Box Cuts::part(Index number) const {
   return part;
 }
 
-Cuts cut_box(const Box& box, AxisSet whole, const Indices& order, Index second, Index points) {
-  // Enough lines for the widest vectors, and to fill cache lines.
-  constexpr Index tile_lines = max_lanes;
+Cuts cut_box(const Box& box, AxisSet whole, const Indices& order, Index second, Index points,
+             Index tile_lines) {
   constexpr Index huge_points = 1 << 19;
   Cuts cuts{box, box.extents(), {}};
   Index taken = 1;
-  int whole_axes = 0;
+  Index longest = 1;
   for (const Index axis : order) {
     if (whole[axis]) {
       taken *= box.extent(axis);
-      whole_axes += axis > 0 && box.extent(axis) >= tile_lines ? 1 : 0;
+      if (axis > 0) longest = std::max(longest, box.extent(axis));
       cuts.box.lower[axis] = 0;
       cuts.box.upper[axis] = std::numeric_limits<Index>::max();
     } else {
@@ -43,6 +42,7 @@ Cuts cut_box(const Box& box, AxisSet whole, const Indices& order, Index second, 
       cuts.extents[axis] = 1;
     }
   }
+  const Index own_lines = taken / (whole[0] ? box.extent(0) : 1) / longest;
   const auto grow = [&](Index axis, Index wanted) {
     if (whole[axis] || wanted <= cuts.extents[axis]) return;
     const Index extent = box.extent(axis);
@@ -56,8 +56,8 @@ Cuts cut_box(const Box& box, AxisSet whole, const Indices& order, Index second, 
   };
   grow_to_tile(order[0]);
   grow_to_tile(second);
-  // With two whole axes, each supplies the lines for the other.
-  if (whole_axes < 2 && !cuts.axes.empty() && cuts.extents[second] < tile_lines) {
+  // With several whole axes, each supplies lines for the others.
+  if (own_lines < tile_lines && !cuts.axes.empty() && cuts.extents[second] < tile_lines) {
     grow_to_tile(cuts.axes[0]);
   }
   for (const Index axis : cuts.axes) grow(axis, points / (taken / cuts.extents[axis]));
@@ -65,11 +65,14 @@ Cuts cut_box(const Box& box, AxisSet whole, const Indices& order, Index second, 
 }
 
 Index scratch_strides(const Indices& extents, const Indices& order, Index element_bytes,
-                      Indices& strides) {
+                      bool joined, Indices& strides) {
   strides = Indices::filled(extents.size(), 0);
   Index size = 1;
   for (const Index axis : order) {
-    if (size * element_bytes >= 4 * cache_line && cache_line % element_bytes == 0) {
+    const Index bytes = size * element_bytes;
+    const bool pads =
+        joined && axis == order[1] ? bytes % (8 * cache_line) == 0 : bytes >= 4 * cache_line;
+    if (pads && cache_line % element_bytes == 0) {
       size = (round_up(size * element_bytes, cache_line) | cache_line) / element_bytes;
     }
     strides[axis] = size;

@@ -15,7 +15,9 @@ struct Prefetches {
     Index stride;
     Index count;
   };
-  static constexpr int capacity = 16;
+  static constexpr int capacity = 64;
+  /// Runs are taken in multiples of this.
+  static constexpr Index unit_bytes = 2 * cache_line;
 
   void clear() { done = next = count = 0; }
   /// Ignores what it has no room for.
@@ -40,13 +42,16 @@ struct Stretch {
   std::byte* to;
   const std::byte* from;
   Index bytes;
+  /// If not 0, it goes to memory in pieces of this many bytes, which are whole cache lines.
+  Index piece_bytes = 0;
+  Index piece_stride = 0;
 };
 
 /// Results that are yet to be written past the caches.
 struct Backlog {
   const Stretch* next = nullptr;
   const Stretch* end = nullptr;
-  /// The bytes of the next stretch that are written, in whole cache lines.
+  /// The bytes of the next stretch that are written, in whole cache lines, or its pieces.
   Index streamed = 0;
   /// Whether the stretch before has written the cache line that they share.
   bool continues = false;
@@ -78,11 +83,13 @@ struct Lookahead : Pace {
 
   /// The same for a list that has just been filled.
   void hurry(const Prefetches& prefetches, Index legs) {
-    Index steps = 0;
+    constexpr Index unit = Prefetches::unit_bytes;
+    Index bytes = 0;
     for (int i = 0; i < prefetches.count; ++i) {
-      steps += (prefetches.list[i].bytes + step_bytes - 1) / step_bytes * prefetches.list[i].count;
+      bytes += (prefetches.list[i].bytes + unit - 1) / unit * unit * prefetches.list[i].count;
+      bytes += step_bytes - unit;
     }
-    hurry(steps * step_bytes, legs);
+    hurry(bytes, legs);
   }
 };
 

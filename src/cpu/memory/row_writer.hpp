@@ -33,8 +33,8 @@ class RowWriter {
                            .from_stride = pitch_,
                            .count = segment.count,
                            .bytes = (end - first) * element_bytes_,
-                           .starts = first == 0,
-                           .ends = end == bundle.lines},
+                           .starts = bundle.lines_before + first == 0,
+                           .ends = end == bundle.lines + bundle.lines_after},
                           ahead);
     }
   }

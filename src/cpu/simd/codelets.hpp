@@ -18,6 +18,7 @@ struct Legs {
 
   HWY_INLINE Complex<T> get(int leg) const { return load_cells<T>(first + leg * stride); }
   HWY_INLINE void put(int leg, Complex<T> value) const { store_cells(value, first + leg * stride); }
+  HWY_INLINE Legs as_sink() const { return {opaque(first), opaque(stride)}; }
 };
 
 template <class T>
@@ -48,21 +49,12 @@ template <class T, int Radix, bool Stream = false>
 class RowLegs {
  public:
   HWY_INLINE RowLegs(const Rows& rows, Index group)
-      : given_(rows),
-        rows_(rows.rows),
-        low_(rows.offset_of(group)),
-        high_(opaque(low_ + vector_bytes<T>)) {}
+      : given_(rows), rows_(rows.rows), offset_(rows.offset_of(group)) {}
 
   HWY_INLINE Complex<T> get(int leg) const {
-    const std::byte* row = pointer_to(rows_[leg]);
-    return split_elements<T>({load<T>(row + low_), load<T>(row + high_)});
+    return load_elements<T>(pointer_to(rows_[leg] + offset_));
   }
-  HWY_INLINE void put(int leg, Complex<T> value) const {
-    std::byte* row = pointer_to(rows_[leg]);
-    value = join_elements(value);
-    Stream ? stream<T>(value.re, row + low_) : store<T>(value.re, row + low_);
-    Stream ? stream<T>(value.im, row + high_) : store<T>(value.im, row + high_);
-  }
+  HWY_INLINE Address row(int leg) const { return rows_[leg] + offset_; }
   HWY_INLINE void advance() { rows_ += Radix; }
 
   template <bool Write>
@@ -70,7 +62,7 @@ class RowLegs {
     if (Stream || !given_.prefetch) return;
     const Address* rows = rows_ + given_.lead_rows;
     // A row that starts within a cache line shares that with the group before.
-    const Index first = low_ + given_.lead_bytes + cache_line - 1;
+    const Index first = offset_ + given_.lead_bytes + cache_line - 1;
     const Index second = opaque(first + cache_line);
 #pragma GCC unroll 8
     for (int leg = 0; leg < Radix; ++leg) {
@@ -83,13 +75,24 @@ class RowLegs {
  private:
   const Rows& given_;
   const Address* rows_;
-  /// With an offset for each vector, adding it is part of the load or store.
-  Index low_;
-  Index high_;
+  Index offset_;
+};
+
+/// Writes to such legs. `places` is room for their addresses.
+template <class T, int Radix, bool Stream>
+struct RowSink {
+  const RowLegs<T, Radix, Stream>& legs;
+  Address* places;
+
+  HWY_INLINE void locate(int leg) const { places[leg] = opaque(legs.row(leg)); }
+  HWY_INLINE void put(int leg, Complex<T> value) const {
+    store_elements<Stream>(value, pointer_to(places[leg]));
+  }
 };
 
 template <class T, int Radix>
 void level_in_tile(const Tile& tile, const Butterflies& level, Pace& ahead) {
+  Pacer pace(ahead);
   // Any store through a vector might change the arguments.
   const Index leg_bytes = level.leg_bytes;
   const Index count = level.blocks * level.per_block;
@@ -99,17 +102,17 @@ void level_in_tile(const Tile& tile, const Butterflies& level, Pace& ahead) {
     const Cell* const end = cell + count;
     if (level.twiddles == nullptr) {
       for (; cell != end; ++cell) {
-        pace(ahead, Radix);
+        pace(Radix);
         const Legs<T> legs{opaque(data + *cell), leg_bytes};
-        dft<Radix, T>(legs, legs);
+        dft<Radix, T>(legs, legs.as_sink());
       }
     }
     while (Radix <= max_twiddled_radix && cell != end) {
       const T* twiddles = static_cast<const T*>(level.twiddles);
       for (const Cell* stop = cell + level.per_block; cell != stop; ++cell) {
-        pace(ahead, Radix);
+        pace(Radix);
         const Legs<T> legs{opaque(data + *cell), leg_bytes};
-        dft<Radix, T>(legs, TwiddledLegs<T>{legs, twiddles});
+        dft<Radix, T>(legs, TwiddledLegs<T>{legs.as_sink(), twiddles});
         twiddles += 2 * (Radix - 1);
       }
     }
@@ -119,6 +122,7 @@ void level_in_tile(const Tile& tile, const Butterflies& level, Pace& ahead) {
 template <class T, int Radix>
 void level_from_rows(const Tile& tile, const Butterflies& level, const Rows& rows, double scale,
                      Pace& ahead) {
+  Pacer pace(ahead);
   const Index leg_bytes = level.leg_bytes;
   const T factor = static_cast<T>(scale);
   for (Index group = 0; group < tile.groups; ++group) {
@@ -128,14 +132,15 @@ void level_from_rows(const Tile& tile, const Butterflies& level, const Rows& row
     const Cell* cell = level.cells;
     const Cell* const end = cell + level.per_block;
     for (; twiddles == nullptr && cell != end; ++cell, source.advance()) {
-      pace(ahead, Radix);
+      pace(Radix);
       source.template prefetch<false>();
-      dft<Radix, T>(source, Legs<T>{opaque(data + *cell), leg_bytes});
+      dft<Radix, T>(source, Legs<T>{data + *cell, leg_bytes}.as_sink());
     }
     for (; Radix <= max_twiddled_radix && cell != end; ++cell, source.advance()) {
-      pace(ahead, Radix);
+      pace(Radix);
       source.template prefetch<false>();
-      dft<Radix, T>(source, ScaledLegs<T>{{{opaque(data + *cell), leg_bytes}, twiddles}, &factor});
+      const Legs<T> legs{data + *cell, leg_bytes};
+      dft<Radix, T>(source, ScaledLegs<T>{{legs.as_sink(), twiddles}, &factor});
       twiddles += 2 * (Radix - 1);
     }
   }
@@ -144,14 +149,17 @@ void level_from_rows(const Tile& tile, const Butterflies& level, const Rows& row
 template <class T, int Radix, bool Stream>
 HWY_INLINE void write_level(const Tile& tile, const Butterflies& level, const Rows& rows,
                             Pace& ahead) {
+  Pacer pace(ahead);
   const Cell* const end = level.cells + level.blocks;
   for (Index group = 0; group < tile.groups; ++group) {
     std::byte* data = tile.data + group * tile.group_bytes;
     RowLegs<T, Radix, Stream> sink(rows, group);
     for (const Cell* cell = level.cells; cell != end; ++cell, sink.advance()) {
-      pace(ahead, Radix);
+      pace(Radix);
       sink.template prefetch<true>();
-      dft<Radix, T>(Legs<T>{opaque(data + *cell), 2 * vector_bytes<T>}, sink);
+      Address places[Radix];
+      dft<Radix, T>(Legs<T>{opaque(data + *cell), 2 * vector_bytes<T>},
+                    RowSink<T, Radix, Stream>{sink, places});
     }
   }
 }
@@ -166,13 +174,15 @@ void level_to_rows(const Tile& tile, const Butterflies& level, const Rows& rows,
 
 template <class T, int Radix>
 void level_between_rows(Index groups, const Rows& from, const Rows& to, Pace& ahead) {
+  Pacer pace(ahead);
   for (Index group = 0; group < groups; ++group) {
     const RowLegs<T, Radix> source(from, group);
     const RowLegs<T, Radix> sink(to, group);
-    pace(ahead, Radix);
+    pace(Radix);
     source.template prefetch<false>();
     sink.template prefetch<true>();
-    dft<Radix, T>(source, sink);
+    Address places[Radix];
+    dft<Radix, T>(source, RowSink<T, Radix, false>{sink, places});
   }
 }
 

@@ -161,7 +161,8 @@ struct Registers {
 };
 
 /// The forward DFT from `source.get(j)` to `sink.put(k, value)`. It reads as late and writes as
-/// early as it can, to spare registers, but reads everything before it writes.
+/// early as it can, to spare registers, but reads everything before it writes. A sink with
+/// `locate(k)` learns of a few results at a time before they come.
 template <int N, class T, class Source, class Sink>
 HWY_INLINE void dft(const Source& source, const Sink& sink) {
   constexpr int columns = second_round(N);
@@ -182,6 +183,14 @@ HWY_INLINE void dft(const Source& source, const Sink& sink) {
   }
 #pragma GCC unroll 16
   for (int row = 0; row < rows; ++row) {
+    if constexpr (requires { sink.locate(0); }) {
+      constexpr int batch = address_batch / columns;
+#pragma GCC unroll 8
+      for (int i = 0; i < batch * columns; ++i) {
+        const int next = row + i / columns;
+        if (row % batch == 0 && next < rows) sink.locate(next + i % columns * rows);
+      }
+    }
     Complex<T> x[columns];
 #pragma GCC unroll 8
     for (int column = 0; column < columns; ++column) {

@@ -71,14 +71,31 @@ struct UntangleCells {
   }
 };
 
+template <class T, template <class> class Step, int Count>
+HWY_INLINE void apply_pairs(std::byte* data, const CellPair* pairs, const T* constants) {
+  Index cells[Count][2];
+#pragma GCC unroll 4
+  for (int i = 0; i < Count; ++i) {
+    cells[i][0] = opaque<Index>(pairs[i].first);
+    cells[i][1] = opaque<Index>(pairs[i].second);
+  }
+#pragma GCC unroll 4
+  for (int i = 0; i < Count; ++i) {
+    Step<T>::apply(data + cells[i][0], data + cells[i][1], constants + i * Step<T>::constants);
+  }
+}
+
 template <class T, template <class> class Step>
 void for_pairs(const Tile& tile, const CellPair* pairs, Index count, const void* constants) {
+  constexpr int batch = address_batch / 2;
   for (Index group = 0; group < tile.groups; ++group) {
     std::byte* data = tile.data + group * tile.group_bytes;
-    for (Index i = 0; i < count; ++i) {
-      Step<T>::apply(data + pairs[i].first, data + pairs[i].second,
-                     static_cast<const T*>(constants) + i * Step<T>::constants);
+    const T* own = static_cast<const T*>(constants);
+    Index i = 0;
+    for (; i + batch <= count; i += batch, own += batch * Step<T>::constants) {
+      apply_pairs<T, Step, batch>(data, pairs + i, own);
     }
+    for (; i < count; ++i, own += Step<T>::constants) apply_pairs<T, Step, 1>(data, pairs + i, own);
   }
 }
 
@@ -88,13 +105,22 @@ void rotate_cells(const Tile& tile, const CellPair* pairs, Index count, const vo
   for (Index group = 0; group < tile.groups; ++group) {
     std::byte* data = tile.data + group * tile.group_bytes;
     Complex<T> value = load_cells<T>(data + pairs[0].first);
-#pragma GCC unroll 2
-    for (Index i = 0; i < count; ++i) {
+    const auto step = [&](Index i, std::byte* to) HWY_ATTR WEFT_INLINE_LAMBDA {
       const Complex<T> product =
           multiply<T>(value, {splat(factors[2 * i]), splat(factors[2 * i + 1])});
       if (i + 1 < count) value = load_cells<T>(data + pairs[i + 1].first);
-      store_cells(product, data + pairs[i].second);
+      store_cells(product, to);
+    };
+    constexpr int batch = address_batch / 2;
+    Index i = 0;
+    for (; i + batch < count; i += batch) {
+      Index cells[batch];
+#pragma GCC unroll 4
+      for (int j = 0; j < batch; ++j) cells[j] = opaque<Index>(pairs[i + j].second);
+#pragma GCC unroll 4
+      for (int j = 0; j < batch; ++j) step(i + j, data + cells[j]);
     }
+    for (; i < count; ++i) step(i, data + pairs[i].second);
   }
 }
 

@@ -58,8 +58,11 @@ struct LineSink {
 };
 
 template <class T, bool Factored, bool Stream>
-void finish_lines_as(const Tile tile, const Squares squares, bool inverse, std::byte* line,
-                     Index line_stride, Lookahead& ahead) {
+void finish_lines_as(const Tile& given_tile, const Squares& given_squares, bool inverse,
+                     std::byte* line, Index line_stride, Lookahead& ahead) {
+  const Tile tile = given_tile;
+  const Squares squares = given_squares;
+  Pacer pace(ahead);
   constexpr Index element_bytes = 2 * sizeof(T);
   // An inverse is the forward transform with its results in reverse.
   const Index stride = (inverse ? -squares.count : squares.count) * element_bytes;
@@ -68,10 +71,10 @@ void finish_lines_as(const Tile tile, const Squares squares, bool inverse, std::
     const std::byte* data = tile.data + group * tile.group_bytes;
     for (Index number = 0; number * lanes<T> < squares.count; ++number) {
       const Index first = std::min(number * lanes<T>, squares.count - lanes<T>);
-      pace(ahead, lanes<T>);
+      pace(lanes<T>);
       std::byte* to = line + first * element_bytes;
       dft<lanes<T>, T>(Square<T, Factored>(data, squares, number, first),
-                       LineSink<T, Stream>{to, to + wrap, stride});
+                       LineSink<T, Stream>{to, opaque(to + wrap), opaque(stride)});
     }
   }
 }
@@ -86,10 +89,13 @@ void finish_lines(const Tile& tile, const Squares& squares, bool inverse, std::b
 }
 
 template <class T, bool Factored, bool Stream>
-void transpose_group_as(const std::byte* group, const Squares squares, const Tile to,
+void transpose_group_as(const std::byte* group, const Squares& given_squares, const Tile& given_to,
                         const Cell* cells, Lookahead& ahead) {
+  const Squares squares = given_squares;
+  const Tile to = given_to;
+  Pacer pace(ahead);
   for (Index number = 0; number < to.groups; ++number) {
-    pace(ahead, lanes<T>);
+    pace(lanes<T>);
     std::byte* data = to.data + number * to.group_bytes;
 #pragma GCC unroll 16
     for (int column = 0; column < (Stream ? 0 : lanes<T>); ++column) {
@@ -97,11 +103,10 @@ void transpose_group_as(const std::byte* group, const Squares squares, const Til
       prefetch_line<true>(data + cells[column] + vector_bytes<T>);
     }
     const Square<T, Factored> square(group, squares, number, first_line<T>(to, number));
-#pragma GCC unroll 16
-    for (int column = 0; column < lanes<T>; ++column) {
-      Stream ? store_elements<true>(square.get(column), data + cells[column])
-             : store_cells(square.get(column), data + cells[column]);
-    }
+    for_cells<lanes<T>>(data, cells, [&](int column, std::byte* cell) HWY_ATTR WEFT_INLINE_LAMBDA {
+      Stream ? store_elements<true>(square.get(column), cell)
+             : store_cells(square.get(column), cell);
+    });
   }
 }
 
@@ -119,15 +124,19 @@ template <class T>
 void multiply_line(std::byte* to, const std::byte* from, const void* factors, Index count,
                    Product product) {
   constexpr Index step = 2 * vector_bytes<T>;
-  const auto scale = static_cast<T>(product.scale);
-  const Vector<T> re_before = splat(scale);
-  const Vector<T> im_before = splat(product.conjugate_before ? -scale : scale);
+  const std::complex<T> factor(product.scale);
+  const Complex<T> scale{splat(factor.real()), splat(factor.imag())};
+  const bool scales = product.scale != 1.0;
+  const Vector<T> im_before = splat(static_cast<T>(product.conjugate_before ? -1 : 1));
   const Vector<T> im_after = splat(static_cast<T>(product.conjugate_after ? -1 : 1));
-  const auto apply = [&](std::byte* result, const std::byte* a, const std::byte* b) HWY_ATTR {
-    Complex<T> x = load_elements<T>(a);
-    x = multiply<T>({hn::Mul(x.re, re_before), hn::Mul(x.im, im_before)}, load_elements<T>(b));
-    store_elements(Complex<T>(x.re, hn::Mul(x.im, im_after)), result);
-  };
+  const auto apply = [&](std::byte* result, const std::byte* a, const std::byte* b)
+                         HWY_ATTR WEFT_INLINE_LAMBDA {
+                           Complex<T> x = load_elements<T>(a);
+                           x.im = hn::Mul(x.im, im_before);
+                           if (scales) x = multiply(x, scale);
+                           x = multiply(x, load_elements<T>(b));
+                           store_elements(Complex<T>(x.re, hn::Mul(x.im, im_after)), result);
+                         };
   const auto* others = static_cast<const std::byte*>(factors);
   const Index bytes = count * 2 * Index{sizeof(T)};
   Index at = 0;
@@ -173,7 +182,8 @@ class UntangledPairs {
 };
 
 template <class T, bool Factored>
-void untangle_line_as(std::byte* to, const std::byte* from, const UntanglePairs pairs) {
+void untangle_line_as(std::byte* to, const std::byte* from, const UntanglePairs& given_pairs) {
+  const UntanglePairs pairs = given_pairs;
   using Pairs = UntangledPairs<T, Factored>;
   constexpr Index element_bytes = 2 * sizeof(T);
   constexpr Index step = 2 * vector_bytes<T>;

@@ -39,12 +39,13 @@ inline void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {
 }
 
 inline void stream_rows(const RowPieces& given, Lookahead& ahead) {
+  Pacer pace(ahead);
   const RowPieces pieces = given;
   const auto legs = static_cast<int>(pieces.bytes / (2 * vector_bytes<float>));
   for (Index row = 0; row < pieces.count; ++row) {
     std::byte* to = pieces.to + row * pieces.to_stride;
     std::byte* from = pieces.from + row * pieces.from_stride;
-    pace(ahead, legs);
+    pace(legs);
     Index done = pieces.starts ? head_bytes(to, pieces.bytes) : -misalignment(to);
     if (pieces.starts) std::memcpy(to, from, done);
     for (; done + cache_line <= pieces.bytes; done += cache_line)
@@ -71,10 +72,25 @@ HWY_INLINE void stream_spliced(std::byte* to, const std::byte* low, const std::b
   }
 }
 
+HWY_INLINE void write_pieces(Backlog& backlog) {
+  const Stretch stretch = *backlog.next;
+  Index piece = backlog.streamed;
+  const Index stop = std::min(piece * stretch.piece_bytes + Lookahead::step_bytes, stretch.bytes);
+  for (Index done = piece * stretch.piece_bytes; done < stop; ++piece) {
+    std::byte* to = stretch.to + piece * stretch.piece_stride;
+    for (Index at = 0; at < stretch.piece_bytes; at += cache_line, done += cache_line) {
+      stream_line(to + at, stretch.from + done);
+    }
+  }
+  backlog.streamed = piece;
+  if (piece * stretch.piece_bytes == stretch.bytes) backlog = {backlog.next + 1, backlog.end};
+}
+
 /// The ends of a stretch come last, so that their cache lines have time to arrive. A cache line
 /// that it shares with the next stretch is streamed whole.
 HWY_INLINE void write_step(Backlog& backlog) {
-  const auto [to, from, bytes] = *backlog.next;
+  const auto [to, from, bytes, piece_bytes, piece_stride] = *backlog.next;
+  if (piece_bytes > 0) return write_pieces(backlog);
   const Stretch* after = backlog.next + 1;
   // Splicing reads only between the two sources.
   const bool goes_on = after != backlog.end && after->to == to + bytes && after->from > from &&
@@ -108,15 +124,22 @@ template <bool Write>
 HWY_INLINE bool prefetch_step(Prefetches& prefetches) {
   if (prefetches.next == prefetches.count) return false;
   Prefetches::Runs& runs = prefetches.list[prefetches.next];
-  const std::byte* first = pointer_to(runs.first + prefetches.done);
-  if ((prefetches.done += Lookahead::step_bytes) >= runs.bytes) {
-    prefetches.done = 0;
+  Index done = prefetches.done;
+#pragma GCC unroll 4
+  for (Index step = 0; step < Lookahead::step_bytes; step += Prefetches::unit_bytes) {
+#pragma GCC unroll 2
+    for (Index at = 0; at < Prefetches::unit_bytes; at += cache_line) {
+      const std::byte* line = pointer_to(runs.first + done + at);
+      Write ? prefetch_line<true>(line) : __builtin_prefetch(line, 0, 2);
+    }
+    if ((done += Prefetches::unit_bytes) < runs.bytes) continue;
+    done = 0;
     runs.first += runs.stride;
-    if (--runs.count == 0) ++prefetches.next;
+    if (--runs.count > 0) continue;
+    ++prefetches.next;
+    break;
   }
-#pragma GCC unroll 8
-  for (Index at = 0; at < Lookahead::step_bytes; at += cache_line)
-    Write ? prefetch_line<true>(first + at) : __builtin_prefetch(first + at, 0, 2);
+  prefetches.done = done;
   return true;
 }
 

@@ -48,7 +48,10 @@ class Access {
 
 /// For lines that lie side by side. Unless `Whole`, they do not fill a group.
 template <class T, bool Gather, bool Whole, int Components>
-void transfer_rows(const Tile tile, const Strip strip, T factor, Lookahead& ahead) {
+void transfer_rows(const Tile& given_tile, const Strip& given_strip, T factor, Lookahead& ahead) {
+  const Tile tile = given_tile;
+  const Strip strip = given_strip;
+  Pacer pace(ahead);
   const Vector<T> scale = splat(factor);
   const Access<T, Whole> low(tile.lines * Components);
   const Access<T, Whole> high(tile.lines * Components - lanes<T>);
@@ -57,7 +60,7 @@ void transfer_rows(const Tile tile, const Strip strip, T factor, Lookahead& ahea
     std::byte* row = strip.data + j * strip.element_stride;
     std::byte* re = tile.data + strip.cells[j * Components];
     std::byte* im = tile.data + strip.cells[(j + 1) * Components - 1];
-    if (Whole) pace(ahead, static_cast<int>(groups));
+    if (Whole) pace(static_cast<int>(groups));
     for (Index group = 0; group < groups; ++group, re += tile.group_bytes, im += tile.group_bytes) {
       std::byte* memory = row + (Whole ? first_line<T>(tile, group) * strip.line_stride : 0);
       std::byte* upper = memory + vector_bytes<T>;
@@ -85,7 +88,11 @@ void transfer_rows(const Tile tile, const Strip strip, T factor, Lookahead& ahea
 
 /// For lines without gaps that fill a group, each of at least a vector's length.
 template <class T, bool Gather, bool Scaled>
-void transfer_squares(const Tile tile, const Strip strip, T factor, Lookahead& ahead) {
+void transfer_squares(const Tile& given_tile, const Strip& given_strip, T factor,
+                      Lookahead& ahead) {
+  const Tile tile = given_tile;
+  const Strip strip = given_strip;
+  Pacer pace(ahead);
   const Index reals = strip.count * strip.components;
   for (Index group = 0; group < tile.groups; ++group) {
     std::byte* data = tile.data + group * tile.group_bytes;
@@ -94,7 +101,7 @@ void transfer_squares(const Tile tile, const Strip strip, T factor, Lookahead& a
       const Index first = std::min(start, reals - lanes<T>);
       const Cell* cells = strip.cells + first;
       std::byte* corner = lines + first * sizeof(T);
-      pace(ahead, (lanes<T> + 1) / 2);
+      pace((lanes<T> + 1) / 2);
       if (strip.lead_bytes != 0) {
 #pragma GCC unroll 16
         for (int i = 0; i < lanes<T>; ++i) {
@@ -108,9 +115,16 @@ void transfer_squares(const Tile tile, const Strip strip, T factor, Lookahead& a
         if constexpr (Scaled) square[i] = hn::Mul(square[i], splat(factor));
       }
       transpose<T>(square);
+      if constexpr (Gather) {
+        for_cells<lanes<T>>(data, cells, [&](int i, std::byte* cell) HWY_ATTR WEFT_INLINE_LAMBDA {
+          store<T>(square[i], cell);
+        });
+      } else {
+        const Index stride = opaque(strip.line_stride);
 #pragma GCC unroll 16
-      for (int i = 0; i < lanes<T>; ++i) {
-        store<T>(square[i], Gather ? data + cells[i] : corner + line_in<T>(i) * strip.line_stride);
+        for (int line = 0; line < lanes<T>; ++line, corner = opaque(corner + stride)) {
+          store<T>(square[lane_of<T>(line)], corner);
+        }
       }
     }
   }
@@ -118,7 +132,9 @@ void transfer_squares(const Tile tile, const Strip strip, T factor, Lookahead& a
 
 /// For any other lines without gaps.
 template <class T, bool Gather>
-void transfer_part_squares(const Tile tile, const Strip strip, T factor) {
+void transfer_part_squares(const Tile& given_tile, const Strip& given_strip, T factor) {
+  const Tile tile = given_tile;
+  const Strip strip = given_strip;
   const Index reals = strip.count * strip.components;
   for (Index group = 0; group < tile.groups; ++group) {
     std::byte* data = tile.data + group * tile.group_bytes;
@@ -150,7 +166,9 @@ void transfer_part_squares(const Tile tile, const Strip strip, T factor) {
 
 /// For one line, which every lane takes.
 template <class T, bool Gather>
-void transfer_line(const Tile tile, const Strip strip, T factor) {
+void transfer_line(const Tile& given_tile, const Strip& given_strip, T factor) {
+  const Tile tile = given_tile;
+  const Strip strip = given_strip;
   const Cell* cell = strip.cells;
   for (Index j = 0; j < strip.count; ++j) {
     T* real = reinterpret_cast<T*>(strip.data + j * strip.element_stride);
@@ -163,7 +181,9 @@ void transfer_line(const Tile tile, const Strip strip, T factor) {
 
 /// For any strides.
 template <class T, bool Gather>
-void transfer_reals(const Tile tile, const Strip strip, T factor) {
+void transfer_reals(const Tile& given_tile, const Strip& given_strip, T factor) {
+  const Tile tile = given_tile;
+  const Strip strip = given_strip;
   for (Index group = 0; group < tile.groups; ++group) {
     const Index first = std::max<Index>(first_line<T>(tile, group), 0);
     for (Index real = 0; real < strip.count * strip.components; ++real) {

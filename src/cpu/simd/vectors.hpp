@@ -13,6 +13,8 @@
 
 #include "cpu/codelets.hpp"
 
+#define WEFT_INLINE_LAMBDA __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
 
@@ -194,11 +196,34 @@ HWY_INLINE Index first_line(const Tile& tile, Index group) {
   return std::min(group * lanes<T>, tile.lines - lanes<T>);
 }
 
-/// Hides from the compiler how a value came about.
+// Many hosts forbid a load to pass a store whose address is not yet known, against Spectre. Each
+// store to an address that was just loaded, from a table or from the stack, then holds up all later
+// loads for about eight cycles. So kernels work out such addresses in registers, or load several at
+// once.
+
+/// The addresses that are loaded together.
+constexpr int address_batch = 8;
+
+/// Hides from the compiler how a value came about, so that it keeps no multiples on the stack.
 template <class Value>
 HWY_INLINE Value opaque(Value value) {
-  asm("" : "+r"(value));
+  asm volatile("" : "+r"(value));
   return value;
+}
+
+/// Calls `visit(i, data + cells[i])` for each `i` below `Count`, to store there.
+template <int Count, class Visit>
+HWY_INLINE void for_cells(std::byte* data, const Cell* cells, const Visit& visit) {
+  constexpr int batch = std::min(Count, address_batch);
+  static_assert(Count % batch == 0);
+#pragma GCC unroll 4
+  for (int first = 0; first < Count; first += batch) {
+    Index offsets[batch];
+#pragma GCC unroll 8
+    for (int i = 0; i < batch; ++i) offsets[i] = opaque<Index>(cells[first + i]);
+#pragma GCC unroll 8
+    for (int i = 0; i < batch; ++i) visit(first + i, data + offsets[i]);
+  }
 }
 
 HWY_INLINE std::byte* pointer_to(Address address) { return reinterpret_cast<std::byte*>(address); }
@@ -219,10 +244,25 @@ HWY_INLINE void prefetch_line(const std::byte* data) {
 /// Does the traffic that is due. `pace` is a `Lookahead`.
 void catch_up(Pace& pace);
 
-/// A kernel calls this before each step of that many legs.
-HWY_INLINE void pace(Pace& ahead, int legs) {
-  if (HWY_UNLIKELY((ahead.countdown -= legs * ahead.rate) < 0)) catch_up(ahead);
-}
+/// A kernel's own copy of a `Pace`.
+class Pacer {
+ public:
+  HWY_INLINE explicit Pacer(Pace& ahead) : ahead_(ahead), own_(ahead) {}
+  Pacer(const Pacer&) = delete;
+  HWY_INLINE ~Pacer() { ahead_.countdown = own_.countdown; }
+
+  /// Before each step of that many legs.
+  HWY_INLINE void operator()(int legs) {
+    if (HWY_LIKELY((own_.countdown -= legs * own_.rate) >= 0)) return;
+    ahead_.countdown = own_.countdown;
+    catch_up(ahead_);
+    own_ = ahead_;
+  }
+
+ private:
+  Pace& ahead_;
+  Pace own_;
+};
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

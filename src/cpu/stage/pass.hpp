@@ -22,7 +22,7 @@ struct Block {
   std::array<std::byte*, 2> buffers;
   /// Whether the last pass should write past the caches.
   bool stream;
-  /// The axis along which the next block most likely follows, for prefetching.
+  /// The axis along which the next block most likely follows, for prefetching, or -1.
   int next_axis;
 };
 
@@ -67,6 +67,8 @@ class Pass {
   virtual void run(const Block& block, const Box& part, const Worker& worker) const = 0;
   virtual Index work_bytes(int /*threads*/) const { return 0; }
   virtual bool threaded() const { return false; }
+  /// For how long it serves the `Lookahead` during one block.
+  virtual Index legs() const { return 0; }
   /// Its passes over main memory.
   virtual int sweeps() const { return 1; }
   virtual std::string describe() const = 0;

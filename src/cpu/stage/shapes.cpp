@@ -7,34 +7,43 @@
 #include <numeric>
 
 #include "base/arithmetic.hpp"
-#include "cpu/memory/lookahead.hpp"
+#include "cpu/codelets.hpp"
 
 namespace weft::detail::cpu {
 
 const Caches& caches() {
   // Some systems do not tell.
   const auto size = [](int name, Index usual) { return sysconf(name) > 0 ? sysconf(name) : usual; };
+#ifdef __x86_64__
+  const bool split = __builtin_cpu_is("amd");
+#else
+  const bool split = false;
+#endif
   static const Caches sizes{size(_SC_LEVEL2_CACHE_SIZE, 1 << 20),
-                            size(_SC_LEVEL3_CACHE_SIZE, 32 << 20)};
+                            size(_SC_LEVEL3_CACHE_SIZE, 32 << 20), split};
   return sizes;
 }
 
-bool Shapes::streams(Index bytes, const RunnerSettings& settings) const {
-  return bytes >= shared_cache_bytes / settings.node_ranks + settings.threads * own_cache_bytes;
+bool Shapes::streams(Index bytes, bool handed, const RunnerSettings& settings) const {
+  if (forced_stream_bytes > 0) return bytes >= forced_stream_bytes;
+  if (handed && caches().split) return bytes >= caches().own / 4;
+  // Other programs, or other virtual machines, take their part of the last cache.
+  constexpr Index each_core = 3 << 20;
+  const Index least = caches().split ? 6 << 20 : 20 << 20;
+  const Index cores = Index{settings.node_ranks} * settings.threads;
+  const Index shared = std::min(2 * caches().shared / 3, std::max(least, cores * each_core));
+  return bytes >= shared / settings.node_ranks + settings.threads * caches().own / 2;
 }
 
 TileShape Shapes::tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const {
-  const Index least = ceil_div(far ? row_bytes : cache_line, piece_bytes);
-  const bool across = far && (crowded || least * group_bytes > prefetch_bytes);
-  const Index groups = across
+  const bool across = far && crowded;
+  const Index wanted = across
                            ? std::min(wide_row_bytes / piece_bytes, wide_tile_bytes / group_bytes)
-                           : std::min<Index>(tile_bytes / group_bytes, 32);
+                       : far ? std::min(row_bytes / piece_bytes, slab_bytes / group_bytes)
+                             : 0;
+  const Index groups = std::max(wanted, across ? 0 : std::min<Index>(tile_bytes / group_bytes, 32));
+  const Index least = ceil_div(far ? 2 * cache_line : cache_line, piece_bytes);
   return {std::max<Index>(groups / least, 1) * least, across};
-}
-
-Index Shapes::slab_row_bytes(Index rows) const {
-  return std::min(slab_bytes / rows, slab_row_limit) / Lookahead::step_bytes *
-         Lookahead::step_bytes;
 }
 
 Shapes shapes_of(int variant) {
@@ -51,10 +60,9 @@ Shapes shapes_of(int variant) {
               .far_bytes = 32 << 10,
               .threaded_bytes = 32 << 10,
               .stream_bytes = 32 << 10,
-              .own_cache_bytes = 16 << 10,
-              .shared_cache_bytes = 0};
+              .forced_stream_bytes = 32 << 10};
     case 3:
-      return {.stream_bytes = never, .shared_cache_bytes = never};
+      return {.stream_bytes = never, .forced_stream_bytes = never};
     default:
       return {};
   }

@@ -6,10 +6,13 @@
 
 namespace weft::detail::cpu {
 
-/// The bytes of a core's L2 cache, and of the last cache.
 struct Caches {
+  /// The bytes of a core's L2 cache, and of the last cache.
   Index own;
   Index shared;
+  /// Each few cores have a last cache of their own. Data then goes from core to core faster through
+  /// main memory than from one such cache to another.
+  bool split;
 };
 
 const Caches& caches();
@@ -23,16 +26,16 @@ struct TileShape {
 /// The sizes that a `RunnerSettings::variant` stands for, in bytes.
 struct Shapes {
   /// A tile that stays in the L1 cache.
-  Index tile_bytes = 12 << 10;
+  Index tile_bytes = 18 << 10;
   /// Whole lines that go through each step together.
   Index line_batch_bytes = 8 << 10;
-  /// The least that is taken of each row in main memory at a time.
+  /// What is taken of each row in main memory at a time, unless the tile would then exceed
+  /// `slab_bytes`.
   Index row_bytes = 256;
-  /// What is taken of each row at a time where narrow tiles would waste the caches.
+  /// The same for rows that compete for cache sets, and what such a wide tile may take.
   Index wide_row_bytes = 1024;
-  /// What such a wide tile may take of the L2 cache.
-  Index wide_tile_bytes = caches().own / 4;
-  /// The largest tile or line that is prefetched as a whole while the one before is at work.
+  Index wide_tile_bytes = 1100 << 10;
+  /// The largest line that is prefetched as a whole while the one before is at work.
   Index prefetch_bytes = 160 << 10;
   /// What whole lines may take of a cache.
   Index cached_bytes = 1200 << 10;
@@ -46,18 +49,16 @@ struct Shapes {
   Index threaded_bytes = 512 << 10;
   /// A copy, or the matrix of a long line, is written past the caches from this size on.
   Index stream_bytes = 3 << 20;
-  /// What the results of a stage can count on of each core's cache, and of the last cache, which
-  /// all ranks of the node share.
-  Index own_cache_bytes = caches().own / 2;
-  Index shared_cache_bytes = std::min<Index>(caches().shared / 3, 12 << 20);
-  /// Rows that are prefetched together, while those before them are at work.
-  Index slab_bytes = 192 << 10;
-  Index slab_row_limit = 2048;
+  /// A tile of rows in main memory, of which the L2 cache must hold the next one too.
+  Index slab_bytes = caches().own / 4;
+  /// What is read of the next block while this one is at work.
+  Index ahead_bytes = caches().own / 3;
 
-  /// Whether a rank's results should go past the caches.
-  bool streams(Index bytes, const RunnerSettings& settings) const;
-  /// What a slab takes of each of this many rows, or 0 if that would be too little.
-  Index slab_row_bytes(Index rows) const;
+  /// If not 0, results are streamed from this size on, whatever the caches.
+  Index forced_stream_bytes = 0;
+
+  /// Whether a rank's results should go past the caches. `handed` ones are for other ranks.
+  bool streams(Index bytes, bool handed, const RunnerSettings& settings) const;
   /// For groups that take `piece_bytes` of each row. Crowded rows compete for the same cache sets.
   TileShape tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const;
 };

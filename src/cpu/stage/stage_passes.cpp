@@ -12,14 +12,17 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
                          const RunnerSettings& settings, MethodMaker make_method)
     : shapes_(shapes_of(settings.variant)) {
   const bool handed_over =
-      stage.sources.size() + stage.destinations.size() > 2 || tasks.threads > 1;
-  const bool far = tasks.bytes >= (handed_over ? shapes_.handed_bytes : shapes_.far_bytes);
+      stage.sources.size() + stage.destinations.size() > 2 || (tasks.threads > 1 && !tasks.alone);
+  const bool far = handed_over ? tasks.bytes >= shapes_.handed_bytes
+                               : tasks.bytes / tasks.threads >= shapes_.far_bytes;
   const Step& last = stage.steps.back();
   Side target{last.box, last.element, stage.destinations, -1, far};
   const Index results = target.box.count() * target.element_bytes();
-  may_stream_ = shapes_.streams(results, settings);
+  const bool for_peers = settings.node_ranks > 1 && stage.destinations.size() > 1;
+  may_stream_ = shapes_.streams(results, for_peers, settings);
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
   Side input{stage.box, stage.element, stage.sources, -1, far};
+  plan_read_ahead(chain, input, tasks);
   for (ChainLink& link : chain) {
     const auto rest = std::span(chain).subspan(&link - chain.data());
     const bool to_target = rest.size() == 1 ? !by_blocks : works_in_target(rest, target);
@@ -34,8 +37,8 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
                         .precision = stage.precision,
                         .streams = may_stream_ && output.buffer < 0,
                         .variant = settings.variant};
-      entry.pass =
-          std::make_unique<TransformPass>(use, input, output, tasks.block_extents, make_method);
+      entry.pass = std::make_unique<TransformPass>(use, input, output, tasks.block_of(input.box),
+                                                   make_method);
     }
     // What a pass has written to the target is as near as a scratch buffer would be.
     if (to_target)
@@ -49,6 +52,20 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
          input.box});
   }
   lay_out_scratch(tasks, by_blocks);
+  Index later_legs = 0;
+  for (const Entry& entry : std::span(entries_).subspan(1)) later_legs += entry.pass->legs();
+  if (read_ahead_) read_ahead_->set_legs(entries_.front().pass->legs(), later_legs);
+}
+
+void StagePasses::plan_read_ahead(const std::vector<ChainLink>& chain, Side& input,
+                                  const StageTasks& tasks) {
+  if (chain.size() < 2 || tasks.shared || tasks.batch_step > 0 || tasks.cuts.count() < 2) return;
+  const auto* transform = std::get_if<Transform>(&chain.front().work);
+  const bool in_order = transform != nullptr && transform->axis == tasks.order[0];
+  ReadAhead reader(input, tasks.block_of(input.box), in_order, shapes_.ahead_bytes);
+  if (!reader.serves()) return;
+  read_ahead_ = std::move(reader);
+  input.far = false;
 }
 
 // Then the caches need not hold a scratch buffer as well.
@@ -85,7 +102,7 @@ Side StagePasses::scratch_side(const ChainLink& link, const Side& input, const S
   }
   Side side{link.box, link.element, {Piece{.box = link.box}}, input.buffer == 0 ? 1 : 0};
   const Index bytes = scratch_strides(tasks.block_of(link.box), tasks.order, side.element_bytes(),
-                                      side.pieces[0].strides);
+                                      tasks.whole.count() > 2, side.pieces[0].strides);
   buffer_bytes_[side.buffer] = std::max(buffer_bytes_[side.buffer], bytes);
   side.far = bytes >= shapes_.far_bytes;
   return side;

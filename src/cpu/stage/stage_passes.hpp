@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "cpu/lines/line_method.hpp"
+#include "cpu/stage/read_ahead.hpp"
 #include "cpu/stage/stage_tasks.hpp"
 
 namespace weft::detail::cpu {
@@ -23,6 +25,8 @@ class StagePasses {
               const RunnerSettings& settings, MethodMaker make_method);
 
   const std::vector<Entry>& entries() const { return entries_; }
+  /// Without one, the first pass fetches what it reads.
+  const std::optional<ReadAhead>& read_ahead() const { return read_ahead_; }
   /// Whether the results are too large to be worth keeping in the caches.
   bool may_stream() const { return may_stream_; }
   /// For one thread, or for all if they share the passes.
@@ -34,6 +38,7 @@ class StagePasses {
   int sweeps() const;
 
  private:
+  void plan_read_ahead(const std::vector<ChainLink>& chain, Side& input, const StageTasks& tasks);
   bool streams_by_blocks(const std::vector<ChainLink>& chain, const Side& target,
                          const StageTasks& tasks) const;
   bool works_in_target(std::span<const ChainLink> links, const Side& target) const;
@@ -42,6 +47,7 @@ class StagePasses {
 
   Shapes shapes_;
   std::vector<Entry> entries_;
+  std::optional<ReadAhead> read_ahead_;
   bool may_stream_;
   std::array<Index, 2> buffer_bytes_{};
   Index second_buffer_at_ = 0;

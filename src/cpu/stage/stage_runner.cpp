@@ -23,17 +23,17 @@ class StageRunner final : public Runner {
 
   void run(const Addresses& addresses) override {
     const bool stream = passes_.may_stream() && !in_place(addresses);
-    // Traffic runs on from block to block, so a thread takes several in a row.
-    constexpr Index chunks_per_thread = 8;
     const Index count = tasks_.cuts.count();
-    const Index chunk = std::max<Index>(count / (chunks_per_thread * workers()), 1);
-    for_each_task(workers(), ceil_div(count, chunk), [&](Index number, int thread) {
+    for_each_task(workers(), tasks_.chunks, [&](Index chunk, int thread) {
       std::byte* scratch = addresses.scratch + thread * passes_.scratch_bytes();
       Lookahead ahead;
-      for (Index task = number * chunk; task < std::min(count, (number + 1) * chunk); ++task) {
+      const Index end = share_start(count, tasks_.chunks, chunk + 1);
+      for (Index task = share_start(count, tasks_.chunks, chunk); task < end; ++task) {
+        // What follows may be at work in another thread, and must then not be prefetched.
+        const bool goes_on = task + 1 < end;
         const Block block{addresses, tasks_.cuts.part(task), passes_.buffers(scratch, task), stream,
-                          tasks_.next_axis};
-        run_task(block, scratch, ahead);
+                          goes_on ? tasks_.next_axis : -1};
+        run_task(block, task, scratch, ahead);
         ProgressHook::run_if_due();
       }
       drain(ahead);
@@ -65,7 +65,10 @@ class StageRunner final : public Runner {
                        [&](const Piece& piece) { return addresses.locate(piece) == first; });
   }
 
-  void run_task(Block block, std::byte* scratch, Lookahead& ahead) const {
+  void run_task(Block block, Index task, std::byte* scratch, Lookahead& ahead) const {
+    const std::optional<ReadAhead>& reader = passes_.read_ahead();
+    const Box next = reader && block.next_axis >= 0 ? tasks_.cuts.part(task + 1) : Box{};
+    if (reader) reader->begin(block, next, ahead);
     const Index end = block.box.upper[0];
     do {
       if (tasks_.batch_step > 0) {
@@ -77,6 +80,7 @@ class StageRunner final : public Runner {
         } else {
           entry.pass->run(block, block.box, {scratch + entry.work_at, 1, ahead});
         }
+        if (reader && &entry == passes_.entries().data()) reader->go_on(block, next, ahead);
       }
       block.box.lower[0] = block.box.upper[0];
     } while (block.box.lower[0] < end);
@@ -93,8 +97,8 @@ class StageRunner final : public Runner {
     if (pass.threaded()) return run_part(block.box, work, threads);
     Box box = entry.box;
     narrow(box, block.box);
-    const Cuts parts =
-        cut_box(box, entry.whole, tasks_.order, tasks_.order[0], box.count() / (2 * threads));
+    const Cuts parts = cut_box(box, entry.whole, tasks_.order, tasks_.order[0],
+                               box.count() / threads, tasks_.tile_lines);
     const Index stride = round_up(pass.work_bytes(1), cache_line);
     for_each_task(threads, parts.count(), [&](Index part, int thread) {
       Box bounds = parts.part(part);
@@ -112,7 +116,7 @@ class StageRunner final : public Runner {
 }  // namespace
 
 bool accepts(std::span<const Transform> transforms, const Box& box, Element element, bool /*plain*/,
-             const RunnerSettings& /*settings*/) {
+             const RunnerSettings& settings) {
   Indices extents = Indices::filled(box.dimensions(), 1);
   // A block takes whole cache lines of the last axis, which is most likely the fastest.
   const int last = box.dimensions() - 1;
@@ -122,8 +126,10 @@ bool accepts(std::span<const Transform> transforms, const Box& box, Element elem
     axes.set(transform.axis);
     extents[transform.axis] = std::max(transform.samples, transform.modes);
   }
-  // A third axis is better off in a stage of its own, unless all stays in one L2 cache.
-  const Index most_bytes = axes.count() > 2 ? 256 << 10 : plane_bytes;
+  // A third axis is better off in a stage of its own, unless all stays in one L2 cache, or each
+  // thread has batch entries that nearly do.
+  const Index volume_bytes = box.extent(0) >= 2 * Index{settings.threads} ? 2 << 20 : 256 << 10;
+  const Index most_bytes = axes.count() > 2 ? volume_bytes : plane_bytes;
   return extents.product() <= most_bytes / static_cast<Index>(element.bytes);
 }
 

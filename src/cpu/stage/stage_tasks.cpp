@@ -15,11 +15,25 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
     bytes = std::max(bytes, link.box.count() * static_cast<Index>(link.element.bytes));
     whole |= link.whole;
   }
-  threads = threads_for(bytes, most_threads);
+  for (int axis = 1; axis < stage.box.dimensions(); ++axis) {
+    alone = alone && (whole[axis] || stage.box.extent(axis) == 1);
+  }
+  alone = alone && stage.box.extent(0) > 1;
+  // Handing data from thread to thread takes more of it to pay.
+  threads = threads_for(alone ? bytes : bytes / 3, most_threads);
+  if (alone && whole.count() == 1 && whole[order[0]]) {
+    // Long lines without gaps fill the lanes by themselves.
+    const bool is_long = bytes / stage.box.extent(0) >= 4 << 10;
+    tile_lines = is_long && stage.box.extent(0) < 4 * Index{max_lanes} * threads ? 1 : max_lanes;
+  }
   const Index points = stage.box.count();
-  Index wanted = threads == 1 ? points : points / (8 * threads);
+  // Threads can help each other with a large share. A small one is best kept in its own cache.
+  const Index parts =
+      threads == 1 ? 1 : threads * std::clamp<Index>(bytes / threads / caches().own, 1, 8);
+  Index wanted = points / parts;
   if (chain.size() > 1) wanted = std::min(wanted, shapes.block_bytes / ceil_div(bytes, points));
-  cuts = cut_box(stage.box, whole, order, fastest_first(stage.destinations.front())[0], wanted);
+  cuts = cut_box(stage.box, whole, order, fastest_first(stage.destinations.front())[0], wanted,
+                 tile_lines);
   block_extents = cuts.extents;
   // One thread adds up a whole group of the batch, in order, a block at a time.
   const auto* last = std::get_if<ElementLink>(&chain.back().work);
@@ -37,6 +51,7 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
   const Index block_bytes = block_extents.product() * ceil_div(bytes, points);
   shared = !balanced && threads_for(block_bytes, threads) > std::min<Index>(count, threads - 1);
   if (!shared) threads = static_cast<int>(std::min<Index>(threads, count));
+  chunks = shared ? 1 : std::min(parts, count);
 }
 
 Indices StageTasks::block_of(const Box& box) const {

@@ -23,6 +23,8 @@ struct StageTasks {
   /// The axes of the source and of the scratch buffers, fastest first.
   Indices order;
   AxisSet whole;
+  /// The fewest lines that a block should have.
+  Index tile_lines = max_lanes;
   Cuts cuts;
   Indices block_extents;
   /// If not 0, a task is several blocks, each of this many batch entries.
@@ -31,6 +33,11 @@ struct StageTasks {
   int next_axis = 0;
   int threads;
   bool shared;
+  /// Each thread has whole batch entries, so that none hands data to another.
+  bool alone = true;
+  /// Traffic runs on from block to block, so a thread takes one of this many runs of them at a
+  /// time.
+  Index chunks;
 };
 
 }  // namespace weft::detail::cpu

@@ -120,9 +120,12 @@ class Pool : public std::enable_shared_from_this<Pool> {
   Index start_of(int share) const { return job_.count * share / job_.shares; }
 
   void finish(int shares) {
+    const auto finished = [&] { return unfinished_ == 0; };
     work(0, shares);
-    while (!spin(std::chrono::microseconds(50), [&] { return unfinished_ == 0; }))
-      std::this_thread::yield();
+    if (spin(std::chrono::microseconds(10), finished)) return;
+    // Some helper is late, and may have no core.
+    work(0, shares, true);
+    while (!spin(std::chrono::microseconds(50), finished)) std::this_thread::yield();
   }
 
   void run_helpers(int threads, int shares) {
@@ -163,11 +166,11 @@ class Pool : public std::enable_shared_from_this<Pool> {
     }
   }
 
-  // A thread starts with its own share, whose data it may still hold from the call before, and then
-  // helps the others.
-  void work(int thread, int shares) {
+  // A thread starts with its own share, whose data it may still hold from the call before. If that
+  // was several tasks, the job is long enough to look for others that need help.
+  void work(int thread, int shares, bool helps = false) {
     Index done = 0;
-    for (int turn = 0; turn < shares; ++turn) {
+    for (int turn = 0; turn < shares && (turn == 0 || helps || done > 1); ++turn) {
       const int share = (thread + turn) % shares;
       std::atomic<Index>& state = shares_[share].state;
       for (Index seen = state; (seen & task_mask) > 0 && thread < seen >> task_bits;) {

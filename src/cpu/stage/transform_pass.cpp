@@ -17,9 +17,18 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
       split_(transform_.kind != Kind::fft && transform_.kind != Kind::rfft &&
              is_complex(input_.element.type)),
       lanes_(kernels_for(use.precision).lanes) {
+  for (int axis = 0; axis < block_extents.size(); ++axis) {
+    if (axis != transform_.axis)
+      block_lines_ *= std::min(block_extents[axis], input_.box.extent(axis));
+  }
   use.gapless_input = use.gapless_output = !split_;
   for (const Region& region : cut_regions(input_, output_, AxisSet().set(transform_.axis))) {
-    const Lines& lines = regions_.emplace_back(make_lines(region));
+    Lines made = make_lines(region);
+    if (!regions_.empty() && join_tiles(regions_.back(), made)) {
+      use.tiled = true;
+      continue;
+    }
+    const Lines& lines = regions_.emplace_back(std::move(made));
     const Index bytes = std::ssize(lines.strands) * Index{sizeof(Segment)};
     segment_bytes_ = std::max(segment_bytes_, round_up(bytes, cache_line));
     Box typical = lines.box;
@@ -33,6 +42,39 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
     note_strides(use, lines);
   }
   method_ = make_method(use);
+}
+
+bool TransformPass::join_tiles(Lines& lines, const Lines& next) const {
+  const int last = lines.box.dimensions() - 1;
+  const Index width = lines.tile_width > 0 ? lines.tile_width : lines.box.extent(last);
+  const Index tiles = lines.box.extent(last) / width;
+  Box expected = lines.box;
+  expected.lower[last] = lines.box.upper[last];
+  expected.upper[last] += width;
+  if (next.box != expected || lines.separate || next.separate || lines.inputs != next.inputs ||
+      lines.strands.size() != next.strands.size() || transform_.twiddle_axis >= 0) {
+    return false;
+  }
+  std::vector<Strand> strands = lines.strands;
+  for (std::size_t i = 0; i < strands.size(); ++i) {
+    const Piece& first = *strands[i].piece;
+    const Piece& piece = *next.strands[i].piece;
+    Box moved = first.box;
+    moved.lower[last] = piece.box.lower[last];
+    moved.upper[last] = piece.box.upper[last];
+    if (piece.box != moved || piece.strides != first.strides || piece.space != first.space ||
+        piece.rank != first.rank) {
+      return false;
+    }
+    const Index skipped = tiles * width - (piece.box.lower[last] - first.box.lower[last]);
+    const Index distance = piece.offset - first.offset + skipped * strands[i].strides[last];
+    if (tiles == 1) strands[i].tile_stride = distance;
+    if (distance != tiles * strands[i].tile_stride) return false;
+  }
+  lines.strands = std::move(strands);
+  lines.tile_width = width;
+  lines.box.upper[last] += width;
+  return true;
 }
 
 void TransformPass::note_strides(LineUse& use, const Lines& lines) const {
@@ -121,25 +163,60 @@ void TransformPass::run(const Block& block, const Box& part, const Worker& worke
   for (const Lines& lines : regions_) {
     Box box = lines.box;
     if (!narrow(box, part)) continue;
+    if (lines.tile_width > 0) {
+      run_tiles(block, lines, box, worker);
+      continue;
+    }
     const Index end = box.upper[0];
     for (; box.lower[0] < end; box.lower[0] = box.upper[0]) {
       if (lines.separate) box.upper[0] = box.lower[0] + 1;
-      run_box(block, lines, box, worker);
+      run_box(block, lines, box, 0, 1, worker);
     }
   }
 }
 
-void TransformPass::run_box(const Block& block, const Lines& lines, const Box& box,
-                            const Worker& worker) const {
-  const Loops loops = make_loops(lines, box);
+void TransformPass::run_tiles(const Block& block, const Lines& lines, Box box,
+                              const Worker& worker) const {
+  const int last = box.dimensions() - 1;
+  const Index width = lines.tile_width;
+  const Index origin = lines.box.lower[last];
+  const Index end = box.upper[last] - origin;
+  for (Index at = box.lower[last] - origin; at < end;) {
+    const Index count = std::min(width - at % width, end - at);
+    const Index tiles = count == width ? (end - at) / width : 1;
+    box.lower[last] = origin + at % width;
+    box.upper[last] = box.lower[last] + count;
+    run_box(block, lines, box, at / width, tiles, worker);
+    at += tiles * count;
+  }
+}
+
+void TransformPass::run_box(const Block& block, const Lines& lines, const Box& box, Index first,
+                            Index tiles, const Worker& worker) const {
+  Loops loops = make_loops(lines, box);
+  if (tiles > 1) {
+    std::copy_backward(&loops.axes[1], &loops.axes[loops.count], &loops.axes[loops.count] + 1);
+    std::copy_backward(&loops.extents[1], &loops.extents[loops.count],
+                       &loops.extents[loops.count] + 1);
+    loops.axes[1] = box.dimensions() + 1;
+    loops.extents[1] = tiles;
+    ++loops.count;
+  }
+  const Strand& output = lines.strands.back();
+  const bool joins_rows =
+      tiles > 1 &&
+      std::all_of(&lines.strands[lines.inputs], &output + 1, [&](const Strand& strand) {
+        return strand.tile_stride == loops.extents[0] * strand.strides[loops.axes[0]];
+      });
   const int axis = transform_.axis;
   const std::span<Segment> segments(reinterpret_cast<Segment*>(worker.work), lines.strands.size());
   Indices point = box.lower;
   for (std::size_t i = 0; i < segments.size(); ++i) {
-    const auto& [side, piece, strides] = lines.strands[i];
+    const auto& [side, piece, strides, tile_stride] = lines.strands[i];
     point[axis] = piece->box.lower[axis];
-    segments[i] = {side->locate(block, *piece, point), point[axis] - side->box.lower[axis],
-                   piece->box.extent(axis), strides[axis], strides[loops.axes[0]]};
+    segments[i] = {side->locate(block, *piece, point) + first * tile_stride,
+                   point[axis] - side->box.lower[axis], piece->box.extent(axis), strides[axis],
+                   strides[loops.axes[0]]};
   }
   const int twiddle_axis = transform_.twiddle_axis;
   Bundle bundle{.lines = loops.extents[0],
@@ -150,23 +227,44 @@ void TransformPass::run_box(const Block& block, const Lines& lines, const Box& b
                 .twiddle_step = loops.axes[0] == twiddle_axis ? 1 : 0};
   const auto advance = [&](int loop, Index steps) {
     for (std::size_t i = 0; i < segments.size(); ++i) {
-      segments[i].data += steps * lines.strands[i].strides[loops.axes[loop]];
+      segments[i].data += steps * lines.strands[i].stride(loops.axes[loop]);
     }
     if (loops.axes[loop] == twiddle_axis) bundle.twiddle_first += steps;
   };
-  std::array<Index, Indices::capacity> done{};
+  std::array<Index, Indices::capacity + 1> done{};
   // Bytes from a segment to where it lies in the next bundle, or else in the next block.
   const auto next = [&](std::size_t i) {
     const Strand& strand = lines.strands[i];
     Index bytes = 0;
     for (int loop = 1; loop < loops.count; ++loop) {
-      if (done[loop] + 1 < loops.extents[loop]) return bytes + strand.strides[loops.axes[loop]];
-      bytes -= done[loop] * strand.strides[loops.axes[loop]];
+      if (done[loop] + 1 < loops.extents[loop]) return bytes + strand.stride(loops.axes[loop]);
+      bytes -= done[loop] * strand.stride(loops.axes[loop]);
     }
     if (strand.side->buffer >= 0) return bytes;
+    if (block.next_axis < 0) return Index{0};
     return bytes + strand.strides[block.next_axis] * box.extent(block.next_axis);
   };
+  const auto alike = [&](std::size_t begin, std::size_t end, int loop) {
+    const auto stride = [&](std::size_t i) { return lines.strands[i].stride(loops.axes[loop]); };
+    for (std::size_t i = begin + 1; i < end; ++i) {
+      if (stride(i) != stride(begin)) return false;
+    }
+    return true;
+  };
+  // The loops from the first on along which all segments of a side keep their distances.
+  int inputs_alike = 1;
+  int outputs_alike = 1;
+  while (inputs_alike < loops.count && alike(0, lines.inputs, inputs_alike)) ++inputs_alike;
+  while (outputs_alike < loops.count && alike(lines.inputs, segments.size(), outputs_alike)) {
+    ++outputs_alike;
+  }
   for (int loop = 0; loop < loops.count;) {
+    bundle.input.repeats = loop > 0 && loop < inputs_alike;
+    bundle.output.repeats = loop > 0 && loop < outputs_alike;
+    if (joins_rows) {
+      bundle.lines_before = done[1] * bundle.lines;
+      bundle.lines_after = (tiles - 1 - done[1]) * bundle.lines;
+    }
     bundle.input.next = next(0);
     bundle.output.next = next(lines.inputs);
     method_->run(bundle, worker.work + segment_bytes_, worker.threads, worker.ahead);

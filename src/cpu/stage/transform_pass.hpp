@@ -17,6 +17,9 @@ class TransformPass final : public Pass {
     return segment_bytes_ + method_->work_bytes(threads);
   }
   bool threaded() const override { return method_->threaded(); }
+  Index legs() const override {
+    return static_cast<Index>(method_->legs() * static_cast<double>(block_lines_));
+  }
   int sweeps() const override { return method_->sweeps(); }
   std::string describe() const override;
 
@@ -27,6 +30,11 @@ class TransformPass final : public Pass {
     const Piece* piece;
     /// In bytes, with one more axis for the two parts of a complex element.
     Indices strides;
+    /// From each tile of its lines to the next.
+    Index tile_stride = 0;
+
+    /// The axis after all of `strides` is that of the tiles.
+    Index stride(int axis) const { return axis < strides.size() ? strides[axis] : tile_stride; }
   };
 
   struct Lines {
@@ -38,21 +46,29 @@ class TransformPass final : public Pass {
     Indices axes;
     /// Each batch entry has an address of its own.
     bool separate;
+    /// If not 0, the box is several regions of this extent along the last axis, which differ only
+    /// in where they lie: the tiles of a workspace in tile order. The pieces are those of the
+    /// first.
+    Index tile_width = 0;
   };
 
   /// Nested loops over lines, innermost first. The first runs through a bundle.
   struct Loops {
     /// Each loop may stand for several axes, and has the strides of this one.
-    std::array<int, Indices::capacity> axes{};
-    std::array<Index, Indices::capacity> extents{};
+    std::array<int, Indices::capacity + 1> axes{};
+    std::array<Index, Indices::capacity + 1> extents{};
     int count = 0;
   };
 
   Lines make_lines(const Region& region) const;
+  bool join_tiles(Lines& lines, const Lines& next) const;
   void note_strides(LineUse& use, const Lines& lines) const;
   Loops make_loops(const Lines& lines, const Box& box) const;
   double bundle_cost(const Lines& lines, int axis, Index extent) const;
-  void run_box(const Block& block, const Lines& lines, const Box& box, const Worker& worker) const;
+  void run_tiles(const Block& block, const Lines& lines, Box box, const Worker& worker) const;
+  /// `box` lies in the first tile, and stands for the same part of `tiles` tiles from `first` on.
+  void run_box(const Block& block, const Lines& lines, const Box& box, Index first, Index tiles,
+               const Worker& worker) const;
 
   Transform transform_;
   Side input_;
@@ -60,6 +76,7 @@ class TransformPass final : public Pass {
   /// A cosine or sine transform of complex data is two real ones.
   bool split_;
   int lanes_;
+  Index block_lines_ = 1;
   std::vector<Lines> regions_;
   Index segment_bytes_ = 0;
   std::unique_ptr<LineMethod> method_;

@@ -132,8 +132,8 @@ class Assembler {
     const StageDraft& reader = stages_[index + 1];
     Transfer transfer{.traversal = {.reader_axis = first_axis(reader)}, .exchanges = 0};
     if (exchanges_after(index)) {
-      transfer =
-          transfer_between(call_.phases[writer.phase], call_.phases[reader.phase], platform_);
+      transfer = transfer_between(call_.phases[writer.phase], call_.phases[reader.phase],
+                                  reader.input_element, platform_);
     } else if (!reader.input_box.empty()) {
       transfer.outgoing = transfer.incoming = {{platform_.rank, reader.input_box}};
     }

@@ -1,6 +1,7 @@
 #include "schedule/memory/pipeline.hpp"
 
 #include "base/arithmetic.hpp"
+#include "schedule/memory/tile_order.hpp"
 
 namespace weft::detail {
 namespace {
@@ -23,7 +24,8 @@ Box chunks_of(const Box& box, int axis, int chunks, int first, int last) {
   return part;
 }
 
-Transfer transfer_between(const PhaseDraft& from, const PhaseDraft& to, const Platform& platform) {
+Transfer transfer_between(const PhaseDraft& from, const PhaseDraft& to, Element element,
+                          const Platform& platform) {
   const int chunks = platform.chunks;
   const int early = early_chunks(chunks);
   Transfer transfer{.traversal = {from.last_axis, to.first_axis, to.order},
@@ -35,7 +37,8 @@ Transfer transfer_between(const PhaseDraft& from, const PhaseDraft& to, const Pl
                        const Box& reader) {
     const Box common = intersect(writer, reader);
     if (common.empty()) return;
-    if (platform.reaches(peer)) return peer_boxes.push_back({peer, common});
+    const Index width = tile_width(from, writer, to, reader, element, platform);
+    if (platform.reaches(peer)) return peer_boxes.push_back({peer, common, 0, {}, width});
     for (int exchange = 0; exchange < transfer.exchanges; ++exchange) {
       const int late = early + exchange - chunks;
       const Box box =
@@ -43,7 +46,7 @@ Transfer transfer_between(const PhaseDraft& from, const PhaseDraft& to, const Pl
               ? intersect(chunks_of(writer, from.chunk_axis, chunks, exchange, exchange + 1),
                           chunks_of(reader, to.chunk_axis, chunks, 0, early))
               : intersect(writer, chunks_of(reader, to.chunk_axis, chunks, late, late + 1));
-      if (!box.empty()) peer_boxes.push_back({peer, box, exchange});
+      if (!box.empty()) peer_boxes.push_back({peer, box, exchange, {}, width});
     }
   };
   for (const auto& [peer, writer, reader] : to.sent) add(transfer.outgoing, peer, writer, reader);

@@ -17,7 +17,8 @@ namespace weft::detail {
 Box chunks_of(const Box& box, int axis, int chunks, int first, int last);
 
 /// The transpose between the last stage of one phase and the first of the next.
-Transfer transfer_between(const PhaseDraft& from, const PhaseDraft& to, const Platform& platform);
+Transfer transfer_between(const PhaseDraft& from, const PhaseDraft& to, Element element,
+                          const Platform& platform);
 
 /// The messages of a pipeline leave in the writer's first half, in its second half, or after it.
 inline constexpr int wave_count = 3;

@@ -6,6 +6,7 @@
 
 #include "base/arithmetic.hpp"
 #include "schedule/memory/pipeline.hpp"
+#include "schedule/memory/tile_order.hpp"
 
 namespace weft::detail {
 namespace {
@@ -53,16 +54,37 @@ class TransferMemory {
     if (transfer_.borrows) return pieces;
     pieces.written = settle(transfer_.outgoing, written_, &Exchange::sends, exchanges, program);
     pieces.read = settle(transfer_.incoming, read_, &Exchange::receives, exchanges, program);
+    pieces.written = cut_into_tiles(transfer_.outgoing, pieces.written);
+    pieces.read = cut_into_tiles(transfer_.incoming, pieces.read);
     return pieces;
   }
 
  private:
+  TileOrder tile_order(const PeerBox& peer_box) const {
+    return {peer_box.box.extents(), transfer_.element, transfer_.traversal.reader_axis,
+            peer_box.tile_width};
+  }
+
+  std::vector<Piece> cut_into_tiles(const std::vector<PeerBox>& peer_boxes,
+                                    const std::vector<Piece>& wholes) const {
+    std::vector<Piece> pieces;
+    for (std::size_t index = 0; index < wholes.size(); ++index) {
+      if (peer_boxes[index].tile_width > 0) {
+        tile_order(peer_boxes[index]).add_pieces(wholes[index], pieces);
+      } else {
+        pieces.push_back(wholes[index]);
+      }
+    }
+    return pieces;
+  }
+
   Slot dense_slot(const PeerBox& peer_box) const {
     const Indices extents = peer_box.box.extents();
     const Layout layout{.box = peer_box.box,
                         .strides = piece_strides(extents, transfer_.element, transfer_.traversal,
                                                  platform_.device)};
-    const Index bytes = checked_product(layout.size(), static_cast<Index>(transfer_.element.bytes));
+    const Index size = peer_box.tile_width > 0 ? tile_order(peer_box).size() : layout.size();
+    const Index bytes = checked_product(size, static_cast<Index>(transfer_.element.bytes));
     return {{.box = peer_box.box, .strides = layout.strides, .rank = platform_.rank},
             round_up(bytes, 64)};
   }

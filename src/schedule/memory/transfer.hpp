@@ -18,6 +18,8 @@ struct PeerBox {
   int exchange = 0;
   /// Where it lies in the caller's array, if this end of the transfer only copies.
   std::optional<Piece> home;
+  /// If not 0, it lies in tile order; see tile_order.hpp.
+  Index tile_width = 0;
 };
 
 /// When a transfer's memory is in use, counted in stages.
@@ -57,7 +59,8 @@ struct Transfer {
 
 /// A transfer with its memory.
 struct TransferPieces {
-  /// Where each outgoing peer box is written, and each incoming one read.
+  /// Where each outgoing peer box is written, and each incoming one read. One in tile order has a
+  /// piece for each tile.
   std::vector<Piece> written;
   std::vector<Piece> read;
   /// The number of its first exchange in the program.

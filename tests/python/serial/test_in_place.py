@@ -60,3 +60,17 @@ def test_padded_fields_of_one_array():
     before = fields.copy()
     assert_close(plan.forward(fields[0, :, :6]), np.fft.rfft2(before[0, :, :6]))
     assert (fields[1] == before[1]).all()
+
+
+def test_a_plan_of_one_direction_that_may_overwrite_its_source():
+    shape = (40, 40, 48)
+    plan = weft.Plan(None, shape, "float64", direction="backward", overwrite_source=True)
+    assert plan.workspace_bytes == 0
+    field = random_array(shape, "float64")
+    spectrum = np.ascontiguousarray(np.fft.rfftn(field, norm="forward"))
+    assert_close(plan.backward(spectrum), field)
+    with pytest.raises(ValueError, match="backward direction only"):
+        plan.forward(field)
+    spectrum.flags.writeable = False
+    with pytest.raises(ValueError, match="source is read-only"):
+        plan.backward(spectrum)
