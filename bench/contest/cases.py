@@ -8,9 +8,27 @@ from itertools import product
 
 Shape = tuple[int, ...]
 
-DISTRIBUTED_PEERS = ("FFTW-MPI measure", "FFTW-MPI patient", "dtFFT", "mpi4py-fft", "MKL cluster")
+DISTRIBUTED_PEERS = (
+    "FFTW-MPI measure",
+    "FFTW-MPI patient",
+    "dtFFT",
+    "mpi4py-fft",
+    "MKL cluster",
+    "earlier Weft",
+)
 THREADED_PEERS = ("MKL", "FFTW", "ducc0")
-SUITES = ("ranks", "threads", "wide", "wide-threads", "cores", "scaling", "extras", "tuning", "gpu")
+SUITES = (
+    "ranks",
+    "cubes",
+    "threads",
+    "wide",
+    "wide-threads",
+    "cores",
+    "scaling",
+    "extras",
+    "tuning",
+    "gpu",
+)
 
 
 @dataclass(frozen=True)
@@ -147,6 +165,9 @@ def cpu_cases(suite: str, ranks: int, cores: int, seed: int = 0) -> list[Case]:
     fftw = DISTRIBUTED_PEERS[:1]
     if suite == "ranks":
         return [replace(case, ranks=ranks, peers=DISTRIBUTED_PEERS) for case in main]
+    if suite == "cubes":
+        edges = (64, 96, 128, 192, 256)
+        return [Case(cube(edge), ranks=cores, peers=(*fftw, "MKL cluster")) for edge in edges]
     if suite == "threads":
         smaller = [case for case in main if case.shape != cube(360)]
         return [replace(case, threads=cores, peers=THREADED_PEERS) for case in smaller]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ..task import Task
-from . import dtfft, ducc, fftw_mpi, fftw_threads, mkl, mkl_cluster, mpi4py_fft
+from . import dtfft, ducc, earlier, fftw_mpi, fftw_threads, mkl, mkl_cluster, mpi4py_fft
 from .transform import Transform
 
 PEERS: dict[str, Callable[[Task], Transform]] = {
@@ -13,6 +13,7 @@ PEERS: dict[str, Callable[[Task], Transform]] = {
     "dtFFT": dtfft.transform,
     "mpi4py-fft": mpi4py_fft.transform,
     "MKL cluster": mkl_cluster.transform,
+    "earlier Weft": earlier.transform,
     "MKL": mkl.transform,
     "FFTW": fftw_threads.transform,
     "ducc0": ducc.transform,

@@ -92,6 +92,7 @@ def _tuning(suite: Suite) -> str:
 
 TABLES: dict[str, Callable[[Suite], str]] = {
     "ranks": _columns,
+    "cubes": _columns,
     "threads": _columns,
     "wide": _families,
     "wide-threads": _families,
