@@ -16,6 +16,23 @@ bool has_gapless_lines(const std::vector<Piece>& pieces, int axis) {
   return pieces.size() == 1 && pieces[0].strides[axis] == 1;
 }
 
+/// In complex numbers.
+struct CoreMemory {
+  Index scratch;
+  Index tables;
+};
+
+CoreMemory core_memory(const Reduction& reduction, const Kernels& kernels) {
+  Factoring factoring(kernels);
+  const int radix = reduction.real ? factoring.real_line(reduction.core).radix : 1;
+  const Index length = reduction.core / radix;
+  const Index blocks = reduction.real ? (radix / 2 + 1) * length : 0;
+  const LineFactoring line =
+      factoring.line(length, reduction.real && radix == 1 ? length + length / 2 + 1 : 0);
+  if (line.method == LineFactoring::Method::bluestein) return {blocks + line.size, length + line.size};
+  return {blocks + length, length / kernels.lanes};
+}
+
 }  // namespace
 
 StageMemory stage_memory(const Stage& stage, const RunnerSettings& settings) {
@@ -28,18 +45,15 @@ StageMemory stage_memory(const Stage& stage, const RunnerSettings& settings) {
     if (transform == nullptr || transform->length < long_line) continue;
     if (transform->length > longest_factored) continue;
     const Reduction reduction = make_reduction(*transform);
-    const LineFactoring factoring = Factoring(kernels).line(reduction.core);
-    const bool chirps = factoring.method == LineFactoring::Method::bluestein;
-    const Index matrix = chirps ? factoring.size : reduction.core;
-    tables += matrix / kernels.lanes + (chirps ? reduction.core + matrix : 0);
+    const CoreMemory core = core_memory(reduction, kernels);
+    tables += core.tables;
 
     const bool whole =
         transform->samples == transform->length && transform->modes == transform->length;
-    const bool direct = whole && (transform->kind == Kind::fft ||
-                                  (transform->kind == Kind::rfft && transform->length % 2 == 0));
+    const bool direct = whole && is_fourier(transform->kind);
     const bool staged = !has_gapless_lines(stage.sources, transform->axis) ||
                         !has_gapless_lines(stage.destinations, transform->axis);
-    const Index line = (chirps ? 2 : 1) * matrix + (direct ? 0 : reduction.size) +
+    const Index line = core.scratch + (direct ? 0 : reduction.size) +
                        (staged ? (reduction.input.reals() + reduction.output.reals()) / 2 : 0);
     const Index lines = step.box.count() / step.box.extent(transform->axis);
     scratch = std::max(scratch, line * (lines < settings.threads ? 1 : settings.threads));
