@@ -157,7 +157,9 @@ struct Kernels {
   /// The same for all whole cache lines. It keeps the end of each piece for the next.
   void (*stream_rows)(const RowPieces&, Lookahead&);
 
-  int line_in(int lane) const { return line_of_lane(lane, lanes, real_bytes); }
+  int line_in(int lane) const {
+    return real_bytes == 4 ? line_of_lane(lane, lanes, 4) : line_of_lane(lane, lanes, 8);
+  }
   Index cell_bytes() const { return lanes * real_bytes; }
   /// Of a complex number in a group, and of a group's share of a row.
   Index number_bytes() const { return 2 * cell_bytes(); }

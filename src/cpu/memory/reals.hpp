@@ -22,25 +22,21 @@ class Reals {
 
   void reserve(Index count) { lines_.reserve(count * real_bytes_ / cache_line + 1); }
 
-  void push_back(double value) {
-    const Index within = bytes_ % cache_line;
-    if (within == 0) lines_.emplace_back();
-    std::byte* place = &lines_.back().bytes[within];
-    const auto narrow = static_cast<float>(value);
-    real_bytes_ == 4 ? std::memcpy(place, &narrow, 4) : std::memcpy(place, &value, 8);
-    bytes_ += real_bytes_;
-  }
+  void push_back(double value) { append(&value, 1); }
   void push_back(std::complex<double> value) {
-    push_back(value.real());
-    push_back(value.imag());
+    const std::array parts{value.real(), value.imag()};
+    append(parts.data(), 2);
   }
   /// Adds a complex number as a group has it, with `value_of(line)` in the lane of each line.
   template <class Function>
   void push_number(const Kernels& kernels, const Function& value_of) {
-    std::array<std::complex<double>, max_lanes> values;
-    for (int lane = 0; lane < kernels.lanes; ++lane) values[lane] = value_of(kernels.line_in(lane));
-    for (int lane = 0; lane < kernels.lanes; ++lane) push_back(values[lane].real());
-    for (int lane = 0; lane < kernels.lanes; ++lane) push_back(values[lane].imag());
+    std::array<double, std::size_t{2} * max_lanes> parts;
+    for (int lane = 0; lane < kernels.lanes; ++lane) {
+      const std::complex<double> value = value_of(kernels.line_in(lane));
+      parts[lane] = value.real();
+      parts[kernels.lanes + lane] = value.imag();
+    }
+    append(parts.data(), 2 * kernels.lanes);
   }
 
   /// Null if there are none.
@@ -50,6 +46,17 @@ class Reals {
   struct alignas(cache_line) CacheLine {
     std::byte bytes[cache_line];
   };
+
+  void append(const double* values, int count) {
+    const Index end = bytes_ + count * real_bytes_;
+    while (std::ssize(lines_) * cache_line < end) lines_.emplace_back();
+    std::byte* place = reinterpret_cast<std::byte*>(lines_.data()) + bytes_;
+    for (int i = 0; i < count; ++i, place += real_bytes_) {
+      const auto narrow = static_cast<float>(values[i]);
+      real_bytes_ == 4 ? std::memcpy(place, &narrow, 4) : std::memcpy(place, &values[i], 8);
+    }
+    bytes_ = end;
+  }
 
   Index real_bytes_;
   Index bytes_ = 0;

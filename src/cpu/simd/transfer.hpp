@@ -56,6 +56,7 @@ void transfer_rows(const Tile& given_tile, const Strip& given_strip, T factor, L
   const Access<T, Whole> low(tile.lines * Components);
   const Access<T, Whole> high(tile.lines * Components - lanes<T>);
   const Index groups = Whole ? tile.groups : 1;
+  const bool two_halves = Whole || tile.lines * Components > lanes<T>;
   for (Index j = 0; j < strip.count; ++j) {
     std::byte* row = strip.data + j * strip.element_stride;
     std::byte* re = tile.data + strip.cells[j * Components];
@@ -69,14 +70,14 @@ void transfer_rows(const Tile& given_tile, const Strip& given_strip, T factor, L
         if (Components == 2) prefetch_line<!Gather>(upper + strip.lead_bytes);
       }
       if constexpr (Components == 2 && Gather) {
-        const Complex<T> value =
-            scaled(split_elements<T>({low.read(memory), high.read(upper)}), scale);
+        const Vector<T> rest = two_halves ? high.read(upper) : splat(T{0});
+        const Complex<T> value = scaled(split_elements<T>({low.read(memory), rest}), scale);
         store<T>(value.re, re);
         store<T>(value.im, im);
       } else if constexpr (Components == 2) {
         const Complex<T> value = join_elements<T>({load<T>(re), load<T>(im)});
         low.write(value.re, memory, strip.stream);
-        high.write(value.im, upper, strip.stream);
+        if (two_halves) high.write(value.im, upper, strip.stream);
       } else {
         Vector<T> value = Gather ? hn::Mul(low.read(memory), scale) : load<T>(re);
         value = reorder<T, Gather>(value);
@@ -125,6 +126,43 @@ void transfer_squares(const Tile& given_tile, const Strip& given_strip, T factor
         for (int line = 0; line < lanes<T>; ++line, corner = opaque(corner + stride)) {
           store<T>(square[lane_of<T>(line)], corner);
         }
+      }
+    }
+  }
+}
+
+/// For such lines that are shorter than a vector.
+template <class T, bool Gather>
+void transfer_short_lines(const Tile& given_tile, const Strip& given_strip, T factor,
+                          Lookahead& ahead) {
+  Pacer pace(ahead);
+  const Tile tile = given_tile;
+  const Strip strip = given_strip;
+  const Index reals = strip.count * strip.components;
+  const Access<T, false> access(reals);
+  // The columns that the lines lack stand in for the first, and are stored before it.
+  Cell cells[lanes<T>];
+  for (int i = 0; i < lanes<T>; ++i) cells[lanes<T> - 1 - i] = strip.cells[i < reals ? i : 0];
+  for (Index group = 0; group < tile.groups; ++group) {
+    std::byte* data = tile.data + group * tile.group_bytes;
+    std::byte* line = strip.data + first_line<T>(tile, group) * strip.line_stride;
+    const Index stride = opaque(strip.line_stride);
+    pace(static_cast<int>(reals / 2));
+    Vector<T> square[lanes<T>];
+#pragma GCC unroll 16
+    for (int i = 0; i < lanes<T>; ++i) {
+      square[i] = Gather ? hn::Mul(access.read(line + line_in<T>(i) * stride), splat(factor))
+                         : load<T>(data + cells[lanes<T> - 1 - i]);
+    }
+    transpose<T>(square);
+    if constexpr (Gather) {
+      for_cells<lanes<T>>(data, cells, [&](int i, std::byte* cell) HWY_ATTR WEFT_INLINE_LAMBDA {
+        store<T>(square[lanes<T> - 1 - i], cell);
+      });
+    } else {
+#pragma GCC unroll 16
+      for (int i = 0; i < lanes<T>; ++i, line = opaque(line + stride)) {
+        access.write(square[lane_of<T>(i)], line);
       }
     }
   }
@@ -223,6 +261,8 @@ void transfer(const Tile& tile, const Strip& strip, T factor, Lookahead& ahead) 
   } else if (gapless && full && strip.count * strip.components >= lanes<T>) {
     (factor == 1 ? transfer_squares<T, Gather, false>
                  : transfer_squares<T, Gather, Gather>)(tile, strip, factor, ahead);
+  } else if (gapless && full && masks) {
+    transfer_short_lines<T, Gather>(tile, strip, factor, ahead);
   } else if (gapless && masks) {
     transfer_part_squares<T, Gather>(tile, strip, factor);
   } else {

@@ -29,7 +29,8 @@ CoreMemory core_memory(const Reduction& reduction, const Kernels& kernels) {
   const Index blocks = reduction.real ? (radix / 2 + 1) * length : 0;
   const LineFactoring line =
       factoring.line(length, reduction.real && radix == 1 ? length + length / 2 + 1 : 0);
-  if (line.method == LineFactoring::Method::bluestein) return {blocks + line.size, length + line.size};
+  if (line.method == LineFactoring::Method::bluestein)
+    return {blocks + line.size, length + line.size};
   return {blocks + length, length / kernels.lanes};
 }
 
