@@ -28,8 +28,9 @@ for precision in --disable-float --enable-float; do
   mkdir "build$precision"
   (
     cd "build$precision"
-    ../configure --quiet --prefix "$build/fftw" --enable-shared --disable-static --enable-mpi \
-      --enable-openmp --disable-fortran --disable-doc "${vectors[@]}" "$precision"
+    # With another compiler, libtool would not link the MPI part to MPI.
+    CC=mpicc ../configure --quiet --prefix "$build/fftw" --enable-shared --disable-static \
+      --enable-mpi --enable-openmp --disable-fortran --disable-doc "${vectors[@]}" "$precision"
     make --silent --jobs "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" install >/dev/null
   )
 done

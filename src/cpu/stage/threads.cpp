@@ -136,9 +136,11 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   void run_team(int threads, int shares) {
     Clock::time_point finished;
-#pragma omp parallel num_threads(threads)
+    // For a smaller team than the job's own, GCC's runtime would end threads and later start new
+    // ones.
+#pragma omp parallel num_threads(std::max(threads, omp_get_max_threads()))
     if (const int thread = omp_get_thread_num(); thread > 0) {
-      work(thread, shares);
+      if (thread < threads) work(thread, shares);
     } else {
       finish(shares);
       finished = Clock::now();
