@@ -42,9 +42,14 @@ Stretch* StreamPass::list(const Block& block, const Piece& to, const Box& box, S
     row.to += steps * to.strides[axis] * input_.element_bytes();
     row.from += steps * from.strides[axis] * input_.element_bytes();
   };
+  const Index inner = axes_[std::min(first_loop, axes_.size() - 1)];
+  const Index rows = first_loop < axes_.size() ? box.extent(inner) : 1;
+  const Index to_step = to.strides[inner] * input_.element_bytes();
+  const Index from_step = from.strides[inner] * input_.element_bytes();
   for (int loop = 0; loop < axes_.size();) {
-    *end++ = row;
-    for (loop = first_loop; loop < axes_.size(); ++loop) {
+    for (Index i = 0; i < rows; ++i)
+      *end++ = {row.to + i * to_step, row.from + i * from_step, row.bytes};
+    for (loop = first_loop + 1; loop < axes_.size(); ++loop) {
       const Index axis = axes_[loop];
       if (point[axis] + 1 < box.upper[axis]) {
         advance(axis, 1);
