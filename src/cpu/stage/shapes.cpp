@@ -15,21 +15,21 @@ const Caches& caches() {
   // Some systems do not tell.
   const auto size = [](int name, Index usual) { return sysconf(name) > 0 ? sysconf(name) : usual; };
 #ifdef __x86_64__
-  const bool split = __builtin_cpu_is("amd");
+  const bool amd = __builtin_cpu_is("amd");
 #else
-  const bool split = false;
+  const bool amd = false;
 #endif
   static const Caches sizes{size(_SC_LEVEL2_CACHE_SIZE, 1 << 20),
-                            size(_SC_LEVEL3_CACHE_SIZE, 32 << 20), split};
+                            size(_SC_LEVEL3_CACHE_SIZE, 32 << 20), amd};
   return sizes;
 }
 
 bool Shapes::streams(Index bytes, bool handed, const RunnerSettings& settings) const {
   if (forced_stream_bytes > 0) return bytes >= forced_stream_bytes;
-  if (handed && caches().split) return bytes >= caches().own / 4;
+  if (caches().amd && settings.node_ranks > 1) return bytes >= caches().own / (handed ? 4 : 1);
   // Other programs, or other virtual machines, take their part of the last cache.
   constexpr Index each_core = 3 << 20;
-  const Index least = caches().split ? 6 << 20 : 20 << 20;
+  const Index least = caches().amd ? 6 << 20 : 20 << 20;
   const Index cores = Index{settings.node_ranks} * settings.threads;
   const Index shared = std::min(2 * caches().shared / 3, std::max(least, cores * each_core));
   return bytes >= shared / settings.node_ranks + settings.threads * caches().own / 2;

@@ -10,9 +10,9 @@ struct Caches {
   /// The bytes of a core's L2 cache, and of the last cache.
   Index own;
   Index shared;
-  /// Each few cores have a last cache of their own. Data then goes from core to core faster through
-  /// main memory than from one such cache to another.
-  bool split;
+  /// On AMD's processors each few cores have a last cache of their own, and data goes from core to
+  /// core faster through main memory. They also gain nothing from prefetching far ahead.
+  bool amd;
 };
 
 const Caches& caches();
@@ -52,7 +52,7 @@ struct Shapes {
   /// A tile of rows in main memory, of which the L2 cache must hold the next one too.
   Index slab_bytes = caches().own / 4;
   /// What is read of the next block while this one is at work.
-  Index ahead_bytes = caches().own / 3;
+  Index ahead_bytes = caches().own / (caches().amd ? 16 : 3);
 
   /// If not 0, results are streamed from this size on, whatever the caches.
   Index forced_stream_bytes = 0;

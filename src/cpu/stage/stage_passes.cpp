@@ -11,17 +11,18 @@ namespace weft::detail::cpu {
 StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
                          const RunnerSettings& settings, MethodMaker make_method)
     : shapes_(shapes_of(settings.variant)) {
-  const bool handed_over =
-      stage.sources.size() + stage.destinations.size() > 2 || (tasks.threads > 1 && !tasks.alone);
-  const bool far = handed_over ? tasks.bytes >= shapes_.handed_bytes
-                               : tasks.bytes / tasks.threads >= shapes_.far_bytes;
+  const auto is_far = [&](const std::vector<Piece>& pieces) {
+    const bool handed_over = pieces.size() > 1 || (tasks.threads > 1 && !tasks.alone);
+    return handed_over ? tasks.bytes >= shapes_.handed_bytes
+                       : tasks.bytes / tasks.threads >= shapes_.far_bytes;
+  };
   const Step& last = stage.steps.back();
-  Side target{last.box, last.element, stage.destinations, -1, far};
+  Side target{last.box, last.element, stage.destinations, -1, is_far(stage.destinations)};
   const Index results = target.box.count() * target.element_bytes();
   const bool for_peers = settings.node_ranks > 1 && stage.destinations.size() > 1;
   may_stream_ = shapes_.streams(results, for_peers, settings);
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
-  Side input{stage.box, stage.element, stage.sources, -1, far};
+  Side input{stage.box, stage.element, stage.sources, -1, is_far(stage.sources)};
   plan_read_ahead(chain, input, tasks);
   for (ChainLink& link : chain) {
     const auto rest = std::span(chain).subspan(&link - chain.data());

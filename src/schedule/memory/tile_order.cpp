@@ -19,8 +19,8 @@ Index padded(Index stride, Element element) {
 
 Index tile_width(const PhaseDraft& from, const Box& writer, const PhaseDraft& to, const Box& reader,
                  Element element, const Platform& platform) {
-  // Less than this stays in a cache, in any order.
-  constexpr Index least_bytes = 1 << 20;
+  // Less than this is read as fast in any order, unless its lines are long.
+  constexpr Index least_bytes = 16 << 20;
   constexpr Index long_line = 1024;
   // A larger plane takes two stages, one of which would meet the tiles along its lines.
   constexpr Index plane_bytes = 4 << 20;
@@ -29,18 +29,18 @@ Index tile_width(const PhaseDraft& from, const Box& writer, const PhaseDraft& to
   const auto size = static_cast<Index>(element.bytes);
   if (platform.device != Device::cpu || platform.datatypes || !to.order.empty() ||
       from.last_axis < 0 || to.first_axis < 0 || to.first_axis == last ||
-      (platform.chunks > 1 && (from.chunk_axis == last || to.chunk_axis == last)) ||
-      reader.count() * size < least_bytes) {
+      (platform.chunks > 1 && (from.chunk_axis == last || to.chunk_axis == last))) {
     return 0;
   }
   const Index length = reader.extent(to.first_axis);
   const Index width = (length > long_line ? 128 : 256) / size;
   const Index extent = intersect(writer, reader).extent(last);
   if (extent < 2 * width || extent / width * platform.ranks > most_pieces) return 0;
-  if (from.last_axis == last) return length >= long_line ? width : 0;
+  const Index bytes = reader.count() * size;
+  if (from.last_axis == last) return length >= long_line && 8 * bytes >= least_bytes ? width : 0;
   // Rows that end within a cache line are better off joined, as in the caller's array.
   const Index plane = std::max(length, writer.extent(from.last_axis)) * extent * size;
-  return extent * size % 64 == 0 && plane <= plane_bytes ? width : 0;
+  return extent * size % 64 == 0 && bytes >= least_bytes && plane <= plane_bytes ? width : 0;
 }
 
 TileOrder::TileOrder(const Indices& extents, Element element, int axis, Index width)

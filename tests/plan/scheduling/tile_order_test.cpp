@@ -5,7 +5,7 @@
 namespace weft::test {
 namespace {
 
-const Indices shapes[] = {{61, 50, 100}, {1030, 301}, {1024, 256}};
+const Indices shapes[] = {{147, 146, 100}, {1030, 301}};
 
 Indices some_mode(const Indices& shape) {
   Indices mode;
@@ -32,7 +32,7 @@ TEST(TileOrder, AWaveGoesThereAndBackByEveryTransport) {
 }
 
 TEST(TileOrder, AConvolutionOfABatchReturnsThroughTheSameTiles) {
-  for (const Indices& shape : shapes) {
+  for (const Indices& shape : {Indices{105, 104, 100}, Indices{1024, 256}}) {
     Convolution plan(MPI_COMM_WORLD, shape, ElementType::complex128, Domain::spectral, {Scale{3}},
                      {.norm = Norm::backward, .batch = 2});
     std::vector<Complex> input(plan.input_layout().size());
