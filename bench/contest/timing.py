@@ -68,7 +68,9 @@ def contest(
             continue
         if contender.settings:
             row.settings[name] = contender.settings
-        if not contender.error <= (tolerance or TOLERANCES[task.case.precision]):
+        # MKL rounds more than that with prime factors from 17 to 41.
+        slack = 4 if name in task.case.peers else 1
+        if not contender.error <= slack * (tolerance or TOLERANCES[task.case.precision]):
             row.not_run[name] = f"wrong result, error {contender.error:.1e}"
             row.failed = True
             continue

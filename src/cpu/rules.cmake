@@ -18,5 +18,7 @@ set_source_files_properties(
 file(GLOB callers ${CMAKE_CURRENT_LIST_DIR}/fft/*_fft.cpp ${CMAKE_CURRENT_LIST_DIR}/lines/*.cpp)
 set_source_files_properties(${callers} ${CMAKE_CURRENT_LIST_DIR}/kernels.cpp
   PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
-# More optimisation doubles the build time of the codelets, and only adds spills.
-set_source_files_properties(${codelets} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+# More optimisation doubles the build time of the codelets, and only adds spills. But GCC needs its
+# expensive optimisations to end them with vzeroupper, or Intel's cores would stall in their callers.
+set_source_files_properties(${codelets} PROPERTIES COMPILE_OPTIONS
+  "$<$<NOT:$<CONFIG:Debug>>:-O1>;$<$<CXX_COMPILER_ID:GNU>:-fexpensive-optimizations>")

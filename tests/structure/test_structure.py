@@ -1,10 +1,12 @@
 """Checks what docs/design.md says of the folders and the library's symbols."""
 
 import os
+import platform
 import re
 import subprocess
 from pathlib import Path
 
+import pytest
 from harness import launch
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -85,6 +87,21 @@ def test_every_cpp_symbol_has_the_version_in_its_name():
     assert [
         line for line in symbols if re.search(rf"weft::(?!{version[1]}::|detail::)", line)
     ] == []
+
+
+def test_codelets_clear_the_wide_registers_for_their_callers():
+    """Intel's cores otherwise stall for hundreds of cycles in each call."""
+    if platform.machine() != "x86_64" or os.environ["CONFIGURATION"] != "Release":
+        pytest.skip("needs a release build for x86-64")
+    library = Path(os.environ["TEST_BUILD_DIR"]) / "lib/libweft.so"
+    listing = subprocess.check_output(["objdump", "-dC", "--no-show-raw-insn", library], text=True)
+    codelets = [
+        code
+        for code in listing.split("\n\n")
+        if "::level_" in code.partition("\n")[0] and re.search("%[yz]mm", code)
+    ]
+    assert codelets
+    assert [code.partition("\n")[0] for code in codelets if "vzeroupper" not in code] == []
 
 
 def test_view_of_a_temporary_array_draws_a_warning():
