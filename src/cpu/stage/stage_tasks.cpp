@@ -19,8 +19,8 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
     alone = alone && (whole[axis] || stage.box.extent(axis) == 1);
   }
   alone = alone && stage.box.extent(0) > 1;
-  // Handing data from thread to thread takes more of it to pay.
-  threads = threads_for(alone ? bytes : bytes / 3, most_threads);
+  // Where handing data from thread to thread is slow, it takes more of it to pay.
+  threads = threads_for(alone || !caches().amd ? bytes : bytes / 3, most_threads);
   if (alone && whole.count() == 1 && whole[order[0]]) {
     // Long lines without gaps fill the lanes by themselves.
     const bool is_long = bytes / stage.box.extent(0) >= 4 << 10;

@@ -145,9 +145,12 @@ class Pool : public std::enable_shared_from_this<Pool> {
       finish(shares);
       finished = Clock::now();
     }
+    // A team is late once whenever it has just grown.
+    constexpr int most_late = 3;
     // Helpers would inherit the one place of a bound caller.
     const Clock::duration wait = Clock::now() - finished;
-    if (wait > std::chrono::milliseconds(1) && omp_get_proc_bind() == omp_proc_bind_false) {
+    late_teams_ = wait > std::chrono::milliseconds(1) ? std::min(late_teams_ + 1, most_late) : 0;
+    if (late_teams_ == most_late && omp_get_proc_bind() == omp_proc_bind_false) {
       team_barred_until_ = finished + 200 * wait;
     }
   }
@@ -199,6 +202,8 @@ class Pool : public std::enable_shared_from_this<Pool> {
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
   std::vector<std::shared_ptr<Helper>> helpers_;
+  /// In a row.
+  int late_teams_ = 0;
   Clock::time_point team_barred_until_;
 };
 
