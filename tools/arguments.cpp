@@ -72,8 +72,8 @@ void add_plan_options(const Command& command, Options& options) {
 
 void add_kind(const Command& command, Arguments& arguments, const std::string& usual) {
   command.option("--kind", "K",
-                 "c2c, r2c, or one of fft rfft dct1..dct4\ndst1..dst4 none for all axes or, with "
-                 "commas,\nfor each (default: " +
+                 "c2c, r2c, or one of fft rfft dct1..dct4\ndst1..dst4 r2hc hc2r dht none for "
+                 "all axes\nor, with commas, for each (default: " +
                      usual + ")",
                  [&](const std::string& text) { arguments.kind = text; });
 }

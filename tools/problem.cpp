@@ -61,7 +61,7 @@ std::vector<Kind> parse_kinds(const std::string& text, int dimensions) {
     for (const std::string_view piece : split(name, ",")) kinds.push_back(parse<Kind>(piece));
   } catch (const Error&) {
     refuse("unknown --kind '", text, "'; expected c2c, r2c, or one of fft, rfft, dct1 to dct4, ",
-           "dst1 to dst4 and none for all axes or, with commas, for each");
+           "dst1 to dst4, r2hc, hc2r, dht and none for all axes or, with commas, for each");
   }
   if (kinds.size() == 1) {
     kinds.insert(kinds.begin(), dimensions - 1, kinds[0] == Kind::rfft ? Kind::fft : kinds[0]);

@@ -9,7 +9,8 @@ constexpr bool same_value(Choice choice, int value) {
 }
 
 static_assert(same_value(ElementType::opaque, WEFT_OPAQUE - 1) &&
-              same_value(Kind::dst4, WEFT_KIND_DST4) &&
+              same_value(Kind::dht, WEFT_KIND_DHT) &&
+              same_value(SplitRule::fftw, WEFT_SPLIT_FFTW) &&
               same_value(Norm::forward, WEFT_NORM_FORWARD) &&
               same_value(Engine::vkfft, WEFT_ENGINE_VKFFT) &&
               same_value(Transport::nvshmem_pipelined, WEFT_TRANSPORT_NVSHMEM_PIPELINED) &&
@@ -18,11 +19,11 @@ static_assert(same_value(ElementType::opaque, WEFT_OPAQUE - 1) &&
 /// Calls `visit` with the last value of the enumeration, and what C adds to its values.
 template <class Visitor>
 void visit_choice(const weft_choice& choice, const Visitor& visit) {
-  switch (checked_choice(choice, WEFT_CHOICE_EFFORT, "weft_choice")) {
+  switch (checked_choice(choice, WEFT_CHOICE_SPLIT_RULE, "weft_choice")) {
     case WEFT_CHOICE_TYPE:
       return visit(ElementType::opaque, 1);
     case WEFT_CHOICE_KIND:
-      return visit(Kind::dst4, 0);
+      return visit(Kind::dht, 0);
     case WEFT_CHOICE_NORM:
       return visit(Norm::forward, 0);
     case WEFT_CHOICE_DEVICE:
@@ -33,6 +34,8 @@ void visit_choice(const weft_choice& choice, const Visitor& visit) {
       return visit(Transport::nvshmem_pipelined, 0);
     case WEFT_CHOICE_EFFORT:
       return visit(Effort::patient, 0);
+    case WEFT_CHOICE_SPLIT_RULE:
+      return visit(SplitRule::fftw, 0);
   }
 }
 

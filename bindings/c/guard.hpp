@@ -73,6 +73,9 @@ template <>
 inline constexpr std::size_t first_size<weft_side_info> = offsetof(weft_side_info, accumulates) +
                                                           sizeof(int);
 template <>
+inline constexpr std::size_t first_size<weft_layouts> = offsetof(weft_layouts, grid) +
+                                                        sizeof(weft_indices);
+template <>
 inline constexpr std::size_t first_size<weft_outbox> = offsetof(weft_outbox, fault) + sizeof(void*);
 
 template <class Sized>

@@ -78,9 +78,15 @@ weft_status weft_placement_of(const weft_layout* layout, weft_placement* placeme
 }
 
 weft_status weft_split_box(weft_indices shape, weft_indices grid, int rank, weft_box* box) {
+  return weft_split_box_by(WEFT_SPLIT_BALANCED, shape, grid, rank, box);
+}
+
+weft_status weft_split_box_by(weft_split_rule rule, weft_indices shape, weft_indices grid, int rank,
+                              weft_box* box) {
   return guard([&] {
+    const auto known = checked_choice(rule, weft::SplitRule::fftw, "weft_split_rule");
     required(box, "box") =
-        box_to_c(weft::split_box(from_c(shape), from_c(grid), rank), shape.count);
+        box_to_c(weft::split_box(from_c(shape), from_c(grid), rank, known), shape.count);
   });
 }
 

@@ -53,7 +53,7 @@ Options transform_options(const weft_options* callers) {
   const weft_options given = upgraded(callers, weft_default_options(), "weft_options");
   auto options = common_options<Options>(given);
   for (const Index kind : from_c(given.kinds)) {
-    options.kinds.push_back(checked_choice(kind, Kind::dst4, "weft_kind"));
+    options.kinds.push_back(checked_choice(kind, Kind::dht, "weft_kind"));
   }
   options.norm = checked_choice(given.norm, Norm::forward, "weft_norm");
   options.engine = checked_choice(given.engine, Engine::vkfft, "weft_engine");
@@ -76,6 +76,7 @@ Options transform_options(const weft_options* callers) {
   if (direction == WEFT_FORWARD_ONLY) options.direction = Direction::forward;
   if (direction == WEFT_BACKWARD_ONLY) options.direction = Direction::backward;
   options.overwrite_source = given.overwrite_source != 0;
+  options.split_rule = checked_choice(given.split_rule, SplitRule::fftw, "weft_split_rule");
   return options;
 }
 
@@ -94,6 +95,7 @@ ExchangeOptions exchange_options(const weft_options* callers) {
       {"whole_axes", given.whole_axes.count != 0},
       {"output_like_input", given.output_like_input != 0},
       {"split_batch", given.split_batch != 0},
+      {"split_rule", integer_in(given.split_rule) != 0},
       {"middle_ranks", given.middle_ranks != 0},
       {"forward_load", given.forward_load.count != 0},
       {"forward_store", given.forward_store.count != 0},

@@ -104,6 +104,28 @@ weft_status weft_get_side(const weft_plan* plan, weft_side side, weft_side_info*
   return guard([&] { return_sized(info, info_of(side_of(plan, side)), "weft_side_info"); });
 }
 
+weft_status weft_plan_layouts(MPI_Comm comm, weft_indices shape, weft_type type,
+                              const weft_options* options, weft_layouts* layouts) {
+  return guard([&] {
+    Options chosen;
+    read_together(comm, [&] {
+      check_size(required(layouts, "layouts"), "weft_layouts");
+      from_c(shape);
+      from_c(type);
+      chosen = transform_options(options);
+    });
+    const Layouts found = plan_layouts(comm, from_c(shape), from_c(type), chosen);
+    return_sized(layouts,
+                 {.input = to_c(found.input, shape.count),
+                  .output = to_c(found.output, shape.count),
+                  .input_bytes = found.input_bytes,
+                  .output_bytes = found.output_bytes,
+                  .in_place_bytes = found.in_place_bytes,
+                  .grid = to_c(found.grid)},
+                 "weft_layouts");
+  });
+}
+
 weft_status weft_get_info(const weft_plan* plan, weft_info* info) {
   return guard([&] { return_sized(info, info_of(*required(plan, "plan").plan), "weft_info"); });
 }

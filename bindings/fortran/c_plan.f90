@@ -12,6 +12,14 @@ module weft_m_c_plan
       type(c_indices), intent(in) :: shape
       type(c_options), intent(in) :: options
     end function
+    integer(c_int) function c_plan_layouts(comm, shape, type, options, layouts) &
+        bind(c, name="weft_f_plan_layouts")
+      import
+      integer(c_int), value :: comm, type
+      type(c_indices), intent(in) :: shape
+      type(c_options), intent(in) :: options
+      type(c_layouts), intent(inout) :: layouts
+    end function
     integer(c_int) function c_create_convolution(plan, comm, shape, type, domain, operations, &
         options) bind(c, name="weft_f_create_convolution")
       import
@@ -154,10 +162,11 @@ module weft_m_c_plan
       import
       type(c_ptr), value :: workspace
     end subroutine
-    integer(c_int) function c_split_box(shape, grid, rank, box) bind(c, name="weft_split_box")
+    integer(c_int) function c_split_box(rule, shape, grid, rank, box) &
+        bind(c, name="weft_split_box_by")
       import
       type(c_indices), value :: shape, grid
-      integer(c_int), value :: rank
+      integer(c_int), value :: rule, rank
       type(c_box), intent(inout) :: box
     end function
     integer(c_int) function c_pencil(shape, grid, axis, rank, contiguous, placement) &

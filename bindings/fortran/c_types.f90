@@ -75,7 +75,7 @@ module weft_m_c_types
     type(c_operations) :: forward_load, forward_store, backward_load, backward_store
     type(c_funptr) :: interrupted = c_null_funptr
     type(c_ptr) :: interrupt_data = c_null_ptr
-    integer(c_int) :: direction = 0, overwrite_source = 0
+    integer(c_int) :: direction = 0, overwrite_source = 0, split_rule = 0
   end type
 
   type, bind(c) :: c_call
@@ -112,6 +112,13 @@ module weft_m_c_types
     integer(c_int64_t) :: batch = 1
     integer(c_size_t) :: bytes = 0
     integer(c_int) :: separate = 0, raw = 0, accumulates = 0
+  end type
+
+  type, bind(c) :: c_layouts
+    integer(c_size_t) :: size = 0
+    type(c_layout) :: input, output
+    integer(c_size_t) :: input_bytes = 0, output_bytes = 0, in_place_bytes = 0
+    type(c_indices) :: grid
   end type
 
   type, bind(c) :: c_outbox

@@ -12,7 +12,8 @@ module weft_m_constants
       weft_opaque
     enumerator :: weft_kind_none = 0, weft_kind_fft, weft_kind_rfft, weft_kind_dct1, &
       weft_kind_dct2, weft_kind_dct3, weft_kind_dct4, weft_kind_dst1, weft_kind_dst2, &
-      weft_kind_dst3, weft_kind_dst4
+      weft_kind_dst3, weft_kind_dst4, weft_kind_r2hc, weft_kind_hc2r, weft_kind_dht
+    enumerator :: weft_split_balanced = 0, weft_split_fftw
     enumerator :: weft_norm_none = 0, weft_norm_backward, weft_norm_ortho, weft_norm_forward
     enumerator :: weft_cpu = 0, weft_gpu
     enumerator :: weft_any_device = -2, weft_host_device
@@ -24,7 +25,7 @@ module weft_m_constants
       weft_transport_nvshmem_pipelined
     enumerator :: weft_effort_estimate = 0, weft_effort_measure, weft_effort_patient
     enumerator :: weft_choice_type = 0, weft_choice_kind, weft_choice_norm, weft_choice_device, &
-      weft_choice_engine, weft_choice_transport, weft_choice_effort
+      weft_choice_engine, weft_choice_transport, weft_choice_effort, weft_choice_split_rule
     enumerator :: weft_both_directions = 0, weft_forward_only, weft_backward_only
     enumerator :: weft_spectral = 0, weft_physical
     enumerator :: weft_input = 0, weft_output, weft_middle, weft_interior, &

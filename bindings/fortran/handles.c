@@ -17,6 +17,11 @@ int weft_f_create_transform(weft_plan** plan, MPI_Fint comm, const weft_indices*
   return weft_create_transform(plan, c_comm(comm), *shape, type, options);
 }
 
+int weft_f_plan_layouts(MPI_Fint comm, const weft_indices* shape, weft_type type,
+                        const weft_options* options, weft_layouts* layouts) {
+  return weft_plan_layouts(c_comm(comm), *shape, type, options, layouts);
+}
+
 int weft_f_create_convolution(weft_plan** plan, MPI_Fint comm, const weft_indices* shape,
                               weft_type type, weft_domain domain, const weft_operations* operations,
                               const weft_options* options) {

@@ -2,6 +2,7 @@
 module weft_m_layouts
   use weft_m_arguments
   use weft_m_c_plan
+  use weft_m_constants, only: weft_split_balanced
   use weft_m_errors
   implicit none
   private
@@ -52,14 +53,16 @@ contains
   end function
 
   !> The part of `rank` when `grid` ranks share the last axes. Rank numbers run along the first.
-  function weft_split(shape, grid, rank, error) result(placement)
+  function weft_split(shape, grid, rank, error, rule) result(placement)
     class(*), intent(in) :: shape(:), grid(:)
     integer, intent(in) :: rank
     integer, intent(out), optional :: error
+    integer, intent(in), optional :: rule
     type(weft_placement) :: placement
     type(c_placement) :: found
 
-    call report(c_split_box(reversed(wide(shape)), reversed(wide(grid)), rank, found%box), error)
+    call report(c_split_box(integer_or(rule, weft_split_balanced), reversed(wide(shape)), &
+                            reversed(wide(grid)), rank, found%box), error)
     placement = placement_from_c(found)
   end function
 

@@ -58,6 +58,7 @@ module weft_m_options
     integer :: direction = weft_both_directions
     !> For transforms and convolutions. A call may leave any values in its source.
     logical :: overwrite_source = .false.
+    integer :: split_rule = weft_split_balanced
   end type
 
   !> The C structure, and what it points to.
@@ -100,7 +101,7 @@ contains
            forward_store=c_operations(), backward_load=c_operations(), &
            backward_store=c_operations(), interrupted=from%interrupted, &
            interrupt_data=from%interrupt_data, direction=from%direction, &
-           overwrite_source=flag(from%overwrite_source))
+           overwrite_source=flag(from%overwrite_source), split_rule=from%split_rule)
       call operations_to_c(from%forward_load, dimensions, made%forward_load, to%forward_load)
       call operations_to_c(from%forward_store, dimensions, made%forward_store, to%forward_store)
       call operations_to_c(from%backward_load, dimensions, made%backward_load, to%backward_load)

@@ -10,7 +10,7 @@ module weft_m_queries
   private
   public :: weft_info, weft_get_info, weft_get_layout, weft_get_wavenumbers, weft_get_weights
   public :: weft_report, weft_dry_run, weft_name_of, weft_parse, fetch_info
-  public :: weft_side_info, weft_get_side, fetch_side
+  public :: weft_side_info, weft_get_side, fetch_side, weft_layouts, weft_plan_layouts
 
   !> The array that a call takes on one side. `shape` and `batch` are global, and `bytes` is what
   !> this rank's array needs out of place.
@@ -21,6 +21,13 @@ module weft_m_queries
     integer(int64) :: batch
     integer(c_size_t) :: bytes
     logical :: separate, raw, accumulates
+  end type
+
+  !> This rank's parts of the two sides of a transform, and what an array needs for them.
+  type :: weft_layouts
+    type(weft_layout) :: input, output
+    integer(c_size_t) :: input_bytes, output_bytes, in_place_bytes
+    integer, allocatable :: grid(:)
   end type
 
   !> What a plan is, and what it chose.
@@ -97,6 +104,27 @@ contains
 
     call report(c_get_layout(plan%handle, side, found), error)
     layout = layout_from_c(found)
+  end subroutine
+
+  !> Collective. The layouts that `weft_create_transform` would give, without making the plan.
+  subroutine weft_plan_layouts(layouts, comm, shape, type, options, error)
+    type(weft_layouts), intent(out) :: layouts
+    class(*), intent(in) :: comm, shape(:)
+    integer, intent(in) :: type
+    type(weft_options), intent(in), optional :: options
+    integer, intent(out), optional :: error
+    type(options_in_c), target :: chosen
+    type(c_layouts) :: c
+
+    c%size = c_sizeof(c)
+    call options_to_c(options, size(shape), chosen)
+    call report(c_plan_layouts(mpi_handle(comm), reversed(wide(shape)), type, chosen%c, c), error)
+    layouts%input = layout_from_c(c%input)
+    layouts%output = layout_from_c(c%output)
+    layouts%input_bytes = c%input_bytes
+    layouts%output_bytes = c%output_bytes
+    layouts%in_place_bytes = c%in_place_bytes
+    layouts%grid = int(unreversed(c%grid))
   end subroutine
 
   !> `values` gets the bounds of this rank's output along `axis`.

@@ -16,7 +16,7 @@ module weft
   use weft_m_plans
   use weft_m_queries, only: weft_dry_run, weft_get_info, weft_get_layout, weft_get_wavenumbers, &
                             weft_get_side, weft_get_weights, weft_info, weft_name_of, weft_parse, &
-                            weft_report, weft_side_info
+                            weft_layouts, weft_plan_layouts, weft_report, weft_side_info
   use weft_m_sparse, only: weft_create_sparse, weft_destroy, weft_exchange_each, &
                            weft_exchange_into, weft_get_arrivals, weft_outbox, &
                            weft_place_function, weft_sparse

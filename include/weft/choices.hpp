@@ -9,8 +9,32 @@ namespace weft::inline WEFT_ABI {
 
 enum class Direction { forward, backward };
 
-/// What happens along one axis. `rfft` halves it; cosine and sine kinds are FFTW's.
-enum class Kind { none, fft, rfft, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+/// What happens along one axis. `rfft` halves it. The later kinds are FFTW's: cosine and sine, real
+/// to half-complex, its inverse, and Hartley.
+enum class Kind {
+  none,
+  fft,
+  rfft,
+  dct1,
+  dct2,
+  dct3,
+  dct4,
+  dst1,
+  dst2,
+  dst3,
+  dst4,
+  r2hc,
+  hc2r,
+  dht,
+};
+
+/// How P ranks share n points along an axis.
+enum class SplitRule {
+  /// The first n % P ranks get one point more than the others.
+  balanced,
+  /// Each rank gets ceil(n / P) points until none are left, as in FFTW-MPI.
+  fftw,
+};
 
 /// `none` scales neither direction. The others are SciPy's.
 enum class Norm { none, backward, ortho, forward };
@@ -58,6 +82,7 @@ using Stream = void*;
 
 WEFT_API const char* name_of(Direction value);
 WEFT_API const char* name_of(Kind value);
+WEFT_API const char* name_of(SplitRule value);
 WEFT_API const char* name_of(Norm value);
 WEFT_API const char* name_of(Device value);
 WEFT_API const char* name_of(Engine value);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "weft/choices.hpp"
 #include "weft/indices.hpp"
 
 namespace weft::inline WEFT_ABI {
@@ -32,9 +33,10 @@ WEFT_API Box intersect(const Box& a, const Box& b);
 /// "{0,0}-{2,2}".
 WEFT_API std::string to_string(const Box& box);
 
-/// The box of `rank` when `grid[axis]` ranks, numbered row-major, share each leading axis. The
-/// first n % P ranks along an axis get one point more; ranks beyond the grid get nothing.
-WEFT_API Box split_box(const Indices& shape, const Indices& grid, int rank);
+/// The box of `rank` when `grid[axis]` ranks, numbered row-major, share each leading axis.
+/// Ranks beyond the grid get nothing.
+WEFT_API Box split_box(const Indices& shape, const Indices& grid, int rank,
+                       SplitRule rule = SplitRule::balanced);
 
 /// A request for one side of a plan. What it leaves out takes the plan's default.
 struct Placement {

@@ -90,6 +90,8 @@ struct Options {
   std::optional<Direction> direction{};
   /// A call may leave any values in the array that it reads, where that spares workspace.
   bool overwrite_source = false;
+  /// How the built-in layouts share an axis.
+  SplitRule split_rule = SplitRule::balanced;
 };
 
 /// Options of a redistribution or a halo exchange. They mean what they do in `Options`.

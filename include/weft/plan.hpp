@@ -70,9 +70,25 @@ using ComplexPlan = TypedPlan<std::complex<Real>, std::complex<Real>>;
 template <std::floating_point Real>
 using RealPlan = TypedPlan<Real, std::complex<Real>>;
 
-/// Real on both sides: only cosine and sine kinds, and `none`.
+/// Real on both sides: any kinds but `fft` and `rfft`.
 template <std::floating_point Real>
 using RealToRealPlan = TypedPlan<Real, Real>;
+
+/// This rank's parts of the two sides of a transform.
+struct Layouts {
+  Layout input;
+  Layout output;
+  /// What an array needs for each side, and for both.
+  std::size_t input_bytes = 0;
+  std::size_t output_bytes = 0;
+  std::size_t in_place_bytes = 0;
+  Indices grid;
+};
+
+/// Collective. The layouts of the `Plan` with these arguments, without its memory and kernels.
+/// Tuning may choose another grid, so with tuning it needs a grid or boxes.
+WEFT_API Layouts plan_layouts(MPI_Comm comm, const Indices& shape, ElementType type,
+                              const Options& options = {});
 
 /// The machine that `dry_run` plans for.
 struct Machine {

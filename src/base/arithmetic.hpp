@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/fail.hpp"
@@ -23,14 +24,18 @@ inline Index checked_sum(Index a, Index b) {
   return result;
 }
 
-/// Where share `part` of `length` points starts. The first `length % parts` shares get one more.
-constexpr Index share_start(Index length, Index parts, Index part) {
+/// Where share `part` of `length` points starts. No share is larger than the first.
+constexpr Index share_start(Index length, Index parts, Index part,
+                            SplitRule rule = SplitRule::balanced) {
+  if (rule == SplitRule::fftw) return std::min(part * ceil_div(length, parts), length);
   const Index extra = length % parts;
   return part * (length / parts) + (part < extra ? part : extra);
 }
 
 /// The share that holds `point`.
-constexpr Index share_of(Index length, Index parts, Index point) {
+constexpr Index share_of(Index length, Index parts, Index point,
+                         SplitRule rule = SplitRule::balanced) {
+  if (rule == SplitRule::fftw) return point / ceil_div(length, parts);
   const Index small = length / parts;
   const Index in_large = (length % parts) * (small + 1);
   return point < in_large ? point / (small + 1) : length % parts + (point - in_large) / small;

@@ -27,8 +27,9 @@ constexpr auto names_of(Device) { return names("device", "cpu", "gpu"); }
 constexpr auto names_of(Effort) { return names("effort", "estimate", "measure", "patient"); }
 constexpr auto names_of(Kind) {
   return names("kind", "none", "fft", "rfft", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
-               "dst3", "dst4");
+               "dst3", "dst4", "r2hc", "hc2r", "dht");
 }
+constexpr auto names_of(SplitRule) { return names("split rule", "balanced", "fftw"); }
 constexpr auto names_of(Engine) {
   return names("engine", "auto", "weft", "fftw", "mkl", "cufft", "vkfft");
 }
@@ -73,6 +74,7 @@ Choice parse(std::string_view name) {
   template WEFT_API Choice parse<Choice>(std::string_view)
 WEFT_DEFINE_CHOICE(Direction);
 WEFT_DEFINE_CHOICE(Kind);
+WEFT_DEFINE_CHOICE(SplitRule);
 WEFT_DEFINE_CHOICE(Norm);
 WEFT_DEFINE_CHOICE(Device);
 WEFT_DEFINE_CHOICE(Engine);

@@ -57,7 +57,8 @@ std::string to_string(const Box& box) {
   return "{" + to_string(box.lower, ",") + "}-{" + to_string(box.upper, ",") + "}";
 }
 
-Box split_box(const Indices& shape, const Indices& grid, int rank) {
+Box split_box(const Indices& shape, const Indices& grid, int rank, SplitRule rule) {
+  parse<SplitRule>(name_of(rule));
   const bool positive = std::all_of(grid.begin(), grid.end(), [](Index n) { return n > 0; });
   if (!positive || grid.size() > shape.size() || rank < 0) {
     detail::refuse("cannot split the shape ", shape, " over the grid ", grid, " for rank ", rank);
@@ -66,8 +67,8 @@ Box split_box(const Indices& shape, const Indices& grid, int rank) {
   Box box = Box::of_shape(shape);
   Index rest = rank;
   for (int axis = grid.size() - 1; axis >= 0; --axis) {
-    box.lower[axis] = detail::share_start(shape[axis], grid[axis], rest % grid[axis]);
-    box.upper[axis] = detail::share_start(shape[axis], grid[axis], rest % grid[axis] + 1);
+    box.lower[axis] = detail::share_start(shape[axis], grid[axis], rest % grid[axis], rule);
+    box.upper[axis] = detail::share_start(shape[axis], grid[axis], rest % grid[axis] + 1, rule);
     rest /= grid[axis];
   }
   return box;

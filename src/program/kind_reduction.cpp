@@ -59,17 +59,36 @@ KindReduction trigonometric_sum(const Transform& axis) {
           .sine = sine};
 }
 
+KindReduction packed_fourier_sum(const Transform& axis) {
+  const Index n = axis.length;
+  KindReduction sum{.in = plain_side(false, axis.samples),
+                    .out = plain_side(false, axis.modes),
+                    .period = n,
+                    .scale = std::numbers::sqrt2 / 2,
+                    .hartley = axis.kind == Kind::dht};
+  if (sum.hartley) return sum;
+  ReducedSide& packed = axis.kind == Kind::r2hc ? sum.out : sum.in;
+  packed.half_complex = true;
+  packed.edges = {0, n % 2 == 0 ? n / 2 : -1};
+  // A half-complex result holds each mode once, without its mirror image.
+  const bool packs = (axis.kind == Kind::r2hc) == (axis.direction == Direction::forward);
+  if (!axis.orthogonal) sum.scale = packs ? 0.5 : 1;
+  return sum;
+}
+
 }  // namespace
 
 KindReduction reduce_kind(const Transform& transform) {
   const bool fourier = is_fourier(transform.kind);
-  KindReduction sum = fourier ? fourier_sum(transform) : trigonometric_sum(transform);
+  KindReduction sum = fourier                             ? fourier_sum(transform)
+                      : is_packed_fourier(transform.kind) ? packed_fourier_sum(transform)
+                                                          : trigonometric_sum(transform);
   if (transform.direction == Direction::backward) {
     std::swap(sum.in, sum.out);
     if (fourier) sum.sign = 1;
   }
   // A real result also takes the mirror image of each term, except at the edges.
-  sum.scale = transform.scale * (sum.out.complex ? 1 : 2);
+  sum.scale *= transform.scale * (sum.out.complex ? 1 : 2);
   sum.in.edge_weight = 0.5;
   if (transform.orthogonal) sum.in.edge_weight = sum.out.edge_weight = std::numbers::sqrt2 / 2;
   return sum;
@@ -77,6 +96,7 @@ KindReduction reduce_kind(const Transform& transform) {
 
 KindReduction reduce_unpadded(Transform transform) {
   transform.samples = transform.modes = transform.length;
+  transform.scale = 1;
   if (transform.kind == Kind::dct4 || transform.kind == Kind::dst4)
     transform.direction = Direction::forward;
   return reduce_kind(transform);

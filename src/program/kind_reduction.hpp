@@ -17,7 +17,7 @@ struct Segment {
 
 /// One side of a `KindReduction`: the array's elements as evenly spaced points or frequencies.
 struct ReducedSide {
-  /// Cosine and sine kinds are real on both sides, and treat the parts of complex data apart.
+  /// Kinds that are real on both sides treat the parts of complex data apart.
   bool complex = true;
   Index count = 0;
   /// One or two, in the order of their positions.
@@ -32,6 +32,8 @@ struct ReducedSide {
   /// The positions that are their own mirror image, or -1, and their weight.
   std::array<Index, 2> edges{-1, -1};
   double edge_weight = 1;
+  /// The positions beyond half the period are multiplied by i.
+  bool half_complex = false;
 
   /// `quarters` as whole steps, rounded down, and the 0 to 3 quarters that remain.
   Index start() const { return quarters >> 2; }
@@ -42,8 +44,9 @@ struct ReducedSide {
 ///
 ///     y[k] = scale × Σ x[j] exp(sign × 2πi (j + in.quarters / 4) (k + out.quarters / 4) / period)
 ///
-/// A real side takes the real part, of i times the sum if it is a `sine`. Engines and long axes
-/// know the kinds only in this form, in which the two shifts decide what FFT does the sum.
+/// A real side takes the real part: of i times the sum for a `sine`, and of exp(iπ/4) times it for
+/// `hartley`. Engines and long axes know the kinds only in this form, in which the two shifts
+/// decide what FFT does the sum.
 struct KindReduction {
   ReducedSide in;
   ReducedSide out;
@@ -51,12 +54,13 @@ struct KindReduction {
   int sign = -1;
   bool sine = false;
   double scale = 1;
+  bool hartley = false;
 };
 
 KindReduction reduce_kind(const Transform& transform);
 
-/// For an engine, which pads as it loads and stores. Type IV is its own transpose, so both of its
-/// directions get the forward form.
+/// For an engine, which pads and applies `Transform::scale` as it loads and stores. Type IV is its
+/// own transpose, so both of its directions get the forward form.
 KindReduction reduce_unpadded(Transform transform);
 
 }  // namespace weft::detail

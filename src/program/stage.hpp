@@ -40,6 +40,11 @@ Piece cut(const Piece& piece, const Box& box, Element element);
 
 inline bool is_fourier(Kind kind) { return kind == Kind::fft || kind == Kind::rfft; }
 
+/// The kinds that keep a whole Fourier spectrum in as many reals as there are points.
+inline bool is_packed_fourier(Kind kind) {
+  return kind == Kind::r2hc || kind == Kind::hc2r || kind == Kind::dht;
+}
+
 /// The elements that hold `modes` modes.
 inline Index spectral_extent(Kind kind, Index modes) {
   return kind == Kind::rfft ? modes / 2 + 1 : modes;

@@ -54,6 +54,8 @@ struct Twiddle {
 
   /// The m below it change their sign.
   long long negated = 0;
+  /// The m from it on are multiplied by i.
+  long long turned = 1LL << 62;
   /// Two single terms with a weight of their own, or -1.
   long long edges[2] = {-1, -1};
   double edge_weight = 1;
@@ -62,7 +64,7 @@ struct Twiddle {
   double rise = 0;
   double fall = 0;
 
-  bool rotates() const { return slope != 0 || shift != 0 || start != 0; }
+  bool rotates() const { return slope != 0 || shift != 0 || start != 0 || turned <= highest; }
   Word angle(long long m) const { return start + rate.times(m, slope * m + shift); }
 
   /// How far m lies inside the window.

@@ -159,9 +159,28 @@ static void test_separate_arrays(void) {
   weft_destroy_plan(plan);
 }
 
+static void test_layouts_without_a_plan(void) {
+  weft_options options = weft_default_options();
+  options.kinds = WEFT_INDICES(WEFT_KIND_R2HC, WEFT_KIND_HC2R, WEFT_KIND_DHT);
+  options.grid = WEFT_INDICES(ranks);
+  options.split_rule = WEFT_SPLIT_FFTW;
+  weft_layouts layouts = {sizeof layouts};
+  weft_box box;
+  WEFT_CHECK(weft_plan_layouts(MPI_COMM_WORLD, SHAPE, WEFT_FLOAT32, &options, &layouts));
+  WEFT_CHECK(weft_split_box_by(WEFT_SPLIT_FFTW, SHAPE, layouts.grid, rank, &box));
+  const weft_index end = (rank + 1) * ((7 + ranks - 1) / ranks);
+  EXPECT(box.upper.values[0] == (end < 7 ? end : 7));
+  EXPECT(layouts.input.box.upper.values[0] == box.upper.values[0]);
+  EXPECT(layouts.output_bytes == layouts.output.size * sizeof(float));
+  EXPECT_REFUSED(
+      weft_plan_layouts(MPI_COMM_WORLD, SHAPE, WEFT_FLOAT32, NULL, rank == 0 ? NULL : &layouts),
+      "is null");
+}
+
 void test_transforms(void) {
   test_options_and_operations();
   test_convolution();
   test_workspace_and_queries();
   test_separate_arrays();
+  test_layouts_without_a_plan();
 }

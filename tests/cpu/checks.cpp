@@ -12,7 +12,8 @@ namespace weft::test {
 namespace {
 
 constexpr Kind kinds[] = {Kind::fft,  Kind::rfft, Kind::dct1, Kind::dct2, Kind::dct3,
-                          Kind::dct4, Kind::dst1, Kind::dst2, Kind::dst3, Kind::dst4};
+                          Kind::dct4, Kind::dst1, Kind::dst2, Kind::dst3, Kind::dst4,
+                          Kind::r2hc, Kind::hc2r, Kind::dht};
 
 bool is_fourier(Kind kind) { return kind == Kind::fft || kind == Kind::rfft; }
 
@@ -52,7 +53,7 @@ Transform random_transform(Rig& rig, int axis, ElementType type, Index longest) 
   const Index favourite = favourites[rig.below(std::ssize(favourites))];
   const Index length =
       rig.below(2) == 0 && favourite <= longest ? favourite : 2 + rig.below(longest);
-  Transform transform = whole_transform(axis, kinds[rig.below(rig.below(2) == 0 ? 2 : 10)],
+  Transform transform = whole_transform(axis, kinds[rig.below(rig.below(2) == 0 ? 2 : 13)],
                                         static_cast<Direction>(rig.below(2)), length);
   if (is_fourier(transform.kind) && !is_complex(type)) {
     transform.kind = Kind::rfft;

@@ -24,6 +24,7 @@ program main
   call test_convolution()
   call test_real_batch_in_place()
   call test_own_arrays()
+  call test_layouts_without_a_plan()
   call test_transpose_and_gather()
   call test_halo()
   call test_sparse()

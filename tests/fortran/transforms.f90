@@ -34,6 +34,19 @@ contains
     call expect(all(abs(spectrum - exact) < 1d-9), what)
   end subroutine
 
+  subroutine test_layouts_without_a_plan()
+    type(weft_layouts) :: layouts
+    type(weft_placement) :: part
+
+    call weft_plan_layouts(layouts, MPI_COMM_WORLD, n, weft_float64, &
+                           weft_options(kinds=[weft_kind_r2hc, weft_kind_hc2r, weft_kind_dht], &
+                                        grid=[ranks], split_rule=weft_split_fftw))
+    part = weft_split(n, layouts%grid, rank, rule=weft_split_fftw)
+    call expect(part%upper(3) == min(7, (rank + 1)*((7 + ranks - 1)/ranks)), "FFTW's split")
+    call expect(all(layouts%input%upper == part%upper), "the input without a plan")
+    call expect(layouts%output_bytes == 8*layouts%output%size, "the output without a plan")
+  end subroutine
+
   subroutine expect_transform(options, point, peak, what)
     type(weft_options), intent(in) :: options
     integer, intent(in) :: point(3)

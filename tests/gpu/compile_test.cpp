@@ -86,6 +86,8 @@ TEST_F(Nvrtc, CompilesEveryKind) {
   compile_tile(forward_section(ElementType::float32, Kind::dst2, 24, true), turing);
   compile_tile(forward_section(ElementType::complex64, Kind::dct3, 15, false), hopper);
   compile_tile(forward_section(ElementType::float32, Kind::dst4, 10, true), turing);
+  compile_tile(forward_section(ElementType::float32, Kind::dht, 12, true), turing);
+  compile_tile(forward_section(ElementType::complex64, Kind::hc2r, 9, false), hopper);
 }
 
 TEST_F(Nvrtc, CompilesTwoAxesPlaneByPlane) {

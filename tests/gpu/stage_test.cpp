@@ -75,6 +75,18 @@ TEST_P(GpuStages, CosineAndSineKinds) {
   }
 }
 
+TEST_P(GpuStages, HalfComplexAndHartleyKinds) {
+  const auto kind = static_cast<Kind>(static_cast<int>(Kind::r2hc) + GetParam() % 3);
+  constexpr Index lengths[] = {2, 45, 38, 256, 1, 3, 12, 17};
+  Rig rig = gpu_rig(GetParam());
+  for (const Direction direction : {Direction::forward, Direction::backward}) {
+    Transform transform = whole_transform(1, kind, direction, lengths[GetParam() % 8]);
+    transform.orthogonal = rig.below(2) == 0;
+    check_stage(rig, Box::of_shape({19, 1}), static_cast<ElementType>(rig.below(4)), {transform},
+                0);
+  }
+}
+
 TEST_P(GpuStages, RandomTransformsOnRandomPieces) {
   for (int seed = GetParam(); seed < 12 * parts; seed += parts) {
     SCOPED_TRACE(seed);

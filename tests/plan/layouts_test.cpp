@@ -24,6 +24,37 @@ TEST(Layouts, SplitsMoveOnToTheNextAxis) {
   }
 }
 
+TEST(Layouts, FftwsSplitFillsBlocksUntilNothingIsLeft) {
+  for (int rank = 0; rank < 4; ++rank) {
+    constexpr Index starts[] = {0, 2, 4, 5, 5};
+    EXPECT_EQ(split_box({5}, {4}, rank, SplitRule::fftw),
+              (Box{{starts[rank]}, {starts[rank + 1]}}));
+  }
+  for (const Indices& grid : all_grids()) {
+    ComplexPlan<double> plan(MPI_COMM_WORLD, {9, 7, 10},
+                             on_test_device({.grid = grid, .split_rule = SplitRule::fftw}));
+    const auto box = [](const Indices& on) {
+      return split_box({9, 7, 10}, on, world_rank(), SplitRule::fftw);
+    };
+    EXPECT_EQ(plan.input_box(), box(grid));
+    EXPECT_EQ(plan.output_box(), box({1, grid[0], grid[1]}));
+    EXPECT_EQ(exchanges_of(plan), (grid[0] > 1 ? 1 : 0) + (grid[1] > 1 ? 1 : 0));
+    expect_wave_transform(plan, {3, 2, 1});
+  }
+}
+
+TEST(Layouts, AreKnownWithoutThePlanUnlessTuningMayChangeThem) {
+  constexpr Index n = Index{1} << 16;
+  Options options{.in_place = true, .grid = {world_size()}, .tuning = {Effort::measure}};
+  const Layouts huge = plan_layouts(MPI_COMM_WORLD, {n, n, n}, ElementType::float32, options);
+  EXPECT_EQ(huge.input.box, split_box({n, n, n}, huge.grid, world_rank()));
+  EXPECT_EQ(huge.input_bytes, huge.input.box.extent(0) * n * (n + 2) * sizeof(float));
+  if (world_size() == 1) return;
+  options.grid = {};
+  const auto open = [&] { plan_layouts(MPI_COMM_WORLD, {8, 8, 8}, ElementType::float32, options); };
+  EXPECT_TRUE(mentions(error_of(open), "give a grid"));
+}
+
 TEST(Layouts, TheOutputCanBeLikeTheInputOrLikeAnotherPlans) {
   ComplexPlan<double> alike(MPI_COMM_WORLD, {14, 6, 5},
                             on_test_device({.output_layout = OutputLayout::like_input}));

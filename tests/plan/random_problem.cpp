@@ -41,6 +41,7 @@ RandomProblem::RandomProblem(unsigned seed, bool general, bool large) : engine_(
   }
   options.overwrite_source = chance(3);
   if (!general) return;
+  if (chance(3)) options.split_rule = SplitRule::fftw;
   options.first_slab = !chance(4);
   options.last_slab = !chance(4);
   options.middle_ranks = chance(4) ? static_cast<int>(draw(1, world_size())) : 0;
@@ -62,12 +63,13 @@ void RandomProblem::draw_large_shape(bool one_line) {
 
 void RandomProblem::draw_kinds(bool general) {
   for (const Index length : shape) {
-    auto kind = general && chance(2) ? static_cast<Kind>(draw(0, 10)) : Kind::fft;
+    auto kind = general && chance(2) ? static_cast<Kind>(draw(0, 13)) : Kind::fft;
     if (kind == Kind::rfft || (kind == Kind::dct1 && length == 1)) kind = Kind::none;
     const bool pads = general && kind != Kind::none;
     options.kinds.push_back(kind);
-    options.samples.push_back(pads && chance(5) ? draw(1, length) : length);
-    options.modes.push_back(pads && chance(4) ? draw(1, length) : length);
+    options.samples.push_back(pads && kind != Kind::hc2r && chance(5) ? draw(1, length) : length);
+    const bool truncates = pads && kind != Kind::r2hc && kind != Kind::dht;
+    options.modes.push_back(truncates && chance(4) ? draw(1, length) : length);
   }
   std::vector<int> fourier;
   for (int axis = 0; axis < shape.size(); ++axis) {

@@ -113,6 +113,9 @@ void check_transform(unsigned seed, bool general) {
   std::optional<Direction>& only = problem.options.direction;
   if (problem.chance(5)) only = static_cast<Direction>(problem.draw(0, 1));
   Plan plan(MPI_COMM_WORLD, problem.shape, problem.type, problem.options);
+  const Layouts told = plan_layouts(MPI_COMM_WORLD, problem.shape, problem.type, problem.options);
+  EXPECT_TRUE(told.input.matches(plan.input_layout()) && told.output.matches(plan.output_layout()));
+  EXPECT_EQ(told.in_place_bytes, plan.in_place_bytes());
   if (only != Direction::backward) {
     const Field input = random_field(problem.physical_shape(), is_complex(problem.type), seed);
     const Field spectrum = problem.forward(input);

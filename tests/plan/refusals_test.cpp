@@ -28,6 +28,8 @@ TEST(Refusals, BadProblemsNameTheirCause) {
       {{.kinds = {Kind::rfft}}, "rfft needs real input"},
       {{.kinds = {Kind::dct1}}, "dct1 needs 2 points"},
       {{.modes = {4, 5, 1}}, "cannot have 5 modes"},
+      {{.kinds = {Kind::dht}, .modes = {4, 3, 1}}, "axis 1 has the kind dht"},
+      {{.kinds = {Kind::hc2r}, .samples = {3, 4, 1}}, "cannot have fewer samples"},
       {{.batch = 0}, "batch must be at least 1"},
       {{.input = {.box = Box{{0, 0, 0}, {5, 4, 1}}}}, "reaches outside"},
       {{.input = {.strides = {1, -1, 1}}}, "positive numbers"},

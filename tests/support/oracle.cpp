@@ -18,12 +18,14 @@ Kind inverse_kind(Kind kind) {
   if (kind == Kind::dct3) return Kind::dct2;
   if (kind == Kind::dst2) return Kind::dst3;
   if (kind == Kind::dst3) return Kind::dst2;
+  if (kind == Kind::r2hc) return Kind::hc2r;
+  if (kind == Kind::hc2r) return Kind::r2hc;
   return kind;
 }
 
 /// The factor of an unnormalised round trip.
 Index round_trip(Kind kind, Index n) {
-  if (kind == Kind::fft || kind == Kind::rfft) return n;
+  if (kind == Kind::fft || kind == Kind::rfft || kind >= Kind::r2hc) return n;
   if (kind == Kind::dct1) return 2 * (n - 1);
   return kind == Kind::dst1 ? 2 * (n + 1) : 2 * n;
 }
@@ -59,6 +61,12 @@ class Coefficients {
   bool fourier() const { return axis_.kind == Kind::fft || axis_.kind == Kind::rfft; }
   Exact root_at(Index step) const { return roots_[step % static_cast<Index>(roots_.size())]; }
 
+  /// The real part of mode `index` or, beyond the middle, the imaginary part of mode n - `index`.
+  long double half_complex(Index index, Index point) const {
+    if (2 * index <= axis_.length) return root_at(4 * index * point).real();
+    return -root_at(4 * (axis_.length - index) * point).imag();
+  }
+
   long double trigonometric(Index k, Index j) const {
     const Index last = axis_.length - 1;
     const long double root2 = std::numbers::sqrt2_v<long double>;
@@ -79,6 +87,12 @@ class Coefficients {
         return 2 * out(k == last) * root_at(2 * (2 * j + 1) * (k + 1)).imag();
       case Kind::dst3:
         return in(j == last) * root_at(2 * (j + 1) * (2 * k + 1)).imag();
+      case Kind::r2hc:
+        return (ortho_ && k * 2 % axis_.length != 0 ? root2 : 1) * half_complex(k, j);
+      case Kind::hc2r:
+        return (j * 2 % axis_.length == 0 ? 1 : ortho_ ? root2 : 2) * half_complex(j, k);
+      case Kind::dht:
+        return root_at(4 * j * k).real() + root_at(4 * j * k).imag();
       default:
         return 2 * root_at((2 * j + 1) * (2 * k + 1)).imag();
     }

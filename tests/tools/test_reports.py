@@ -9,6 +9,7 @@ from command import WEFT, weft
 from harness import launch
 
 KINDS = ["c2c", "r2c", "dct1,dct2,dct3", "dct4,dst1,dst2", "dst3,dst4,none", "rfft,dct2,fft"]
+KINDS += ["r2hc,hc2r,dht", "hc2r,dht,hc2r"]
 
 
 def bench(*arguments, ranks=1):

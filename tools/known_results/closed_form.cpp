@@ -67,6 +67,22 @@ Exact ramp_spectrum(Kind kind, Index k, Index n) {
       return 2 * ramp_sum(n, 2 * k + 1, 2 * n, 2).imag() - last;
     case Kind::dst4:
       return 2 * ramp_sum(n, 2 * k + 1, 2 * n, 1).imag();
+    case Kind::r2hc:
+      return 2 * k <= n ? ramp_spectrum(Kind::fft, k, n).real()
+                        : -ramp_spectrum(Kind::fft, k, n).imag();
+    case Kind::hc2r: {
+      // Modes 1 to `inner` have the real part (j + 1)/n and the imaginary part 1 + 2/n - (j + 1)/n.
+      const Index inner = (n - 1) / 2;
+      const auto share = static_cast<long double>(inner + 1) / static_cast<long double>(n);
+      const Exact ramps = share * ramp_sum(inner + 1, 2 * k, n, 0);
+      const long double sines = geometric_sum(inner + 1, 2 * k, n).imag();
+      const long double middle = n % 2 == 0 ? last * ramp(n / 2, n) : 0;
+      return 2 * (ramps.real() + ramps.imag() - (1 + 2 * first) * sines) - first + middle;
+    }
+    case Kind::dht: {
+      const Exact mode = ramp_spectrum(Kind::fft, k, n);
+      return mode.real() - mode.imag();
+    }
   }
   return ramp(k, n);
 }

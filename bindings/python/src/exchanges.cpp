@@ -91,8 +91,9 @@ void bind_sparse(nb::module_& module) {
 
 void bind_exchanges(nb::module_& module) {
   bind_sparse(module);
-  module.def("split_box", [](nb::handle shape, nb::handle grid, int rank) {
-    return to_python(split_box(read_indices(shape), read_indices(grid), rank));
+  module.def("split_box", [](nb::handle shape, nb::handle grid, int rank, const std::string& rule) {
+    return to_python(
+        split_box(read_indices(shape), read_indices(grid), rank, parse<SplitRule>(rule)));
   });
   module.def("pencil", [](nb::handle shape, nb::handle grid, int axis, int rank, bool contiguous) {
     const Placement part = pencil(read_indices(shape), read_indices(grid), axis, rank, contiguous);

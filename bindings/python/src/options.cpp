@@ -76,6 +76,7 @@ Options read_options(nb::handle value) {
   fields.read("output_layout", options.output_layout, read_output_layout);
   fields.read("origin", options.origin);
   fields.read("grid", options.grid);
+  fields.read("split_rule", options.split_rule);
   fields.read("whole_axes", options.whole_axes);
   fields.read("first_slab", options.first_slab);
   fields.read("last_slab", options.last_slab);

@@ -178,8 +178,9 @@ void run(Cache::Entries taken, const void* source, void* destination, Stream str
 double adjoint_weight(Kind kind, Index length, bool spectral, Index index) {
   const bool first = index == 0;
   const bool last = index == length - 1;
-  if (kind == Kind::rfft) {
-    return spectral && !first && 2 * index != length ? 1 / std::numbers::sqrt2 : 1;
+  if (kind == Kind::rfft || kind == Kind::r2hc || kind == Kind::hc2r) {
+    const bool halved = spectral != (kind == Kind::hc2r);
+    return halved && !first && 2 * index != length ? 1 / std::numbers::sqrt2 : 1;
   }
   const bool weighted = kind == Kind::dct1 ? first || last
                         : kind == (spectral ? Kind::dct2 : Kind::dct3)

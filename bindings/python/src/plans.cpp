@@ -119,6 +119,16 @@ void bind_transforms(nb::module_& module) {
       .def("execute", call_of<Convolution>(&Convolution::execute))
       .def("middle", [](const Convolution& plan) { return to_python(plan.middle_layout()); });
 
+  nb::class_<Layouts>(module, "Layouts").def("fields", [](const Layouts& found) {
+    return nb::make_tuple(to_python(found.input), to_python(found.output), found.input_bytes,
+                          found.output_bytes, found.in_place_bytes, to_python(found.grid));
+  });
+  module.def("plan_layouts", [](nb::handle shape, nb::handle element, nb::handle options) {
+    return collective_step([extents = read_indices(shape), type = read_element(element).type,
+                            chosen = read_options(options)](MPI_Comm comm) {
+      return plan_layouts(comm, extents, type, chosen);
+    });
+  });
   module.def("dry_run", [](int ranks, int ranks_per_node, int rank, nb::handle shape,
                            nb::handle element, nb::handle options) {
     return describe_report(dry_run({ranks, ranks_per_node, rank}, read_indices(shape),

@@ -55,7 +55,7 @@ from ._functions.real import (
 )
 from ._functions.trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from ._functions.workers import get_workers, set_workers
-from ._layout import Box, Layout, Placement, pencil, split_box
+from ._layout import Box, Layout, Layouts, Placement, pencil, split_box
 from ._numba import numba_signature
 from ._operations import (
     Callback,
@@ -73,7 +73,7 @@ from ._operations import (
 from ._options import ExchangeOptions, Options, Tuning
 from ._plan_base import CallOptions, PlanBase, Report
 from ._sparse import Arrival, SparseAlltoall
-from ._transform import Convolution, Plan, dry_run
+from ._transform import Convolution, Plan, dry_run, plan_layouts
 from ._workspace import Workspace
 
 __version__ = _core.version
@@ -99,6 +99,7 @@ __all__ = [
     "Halo",
     "InvalidArgumentError",
     "Layout",
+    "Layouts",
     "MPIError",
     "MemoryInfo",
     "Multiply",
@@ -168,6 +169,7 @@ __all__ = [
     "next_fast_len",
     "numba_signature",
     "pencil",
+    "plan_layouts",
     "prev_fast_len",
     "rfft",
     "rfft2",

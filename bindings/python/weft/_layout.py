@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from . import _core
 
@@ -94,7 +94,20 @@ class Layout:
         return 0 if 0 in self.shape else 1 + sum((n - 1) * stride for n, stride in steps)
 
 
+@dataclass(frozen=True)
+class Layouts:
+    """A rank's parts of the two sides of a transform, and what an array needs for them."""
+
+    input: Layout
+    output: Layout
+    input_bytes: int
+    output_bytes: int
+    in_place_bytes: int
+    grid: Ints
+
+
 Place: TypeAlias = Placement | Layout | Box | None
+SplitRule: TypeAlias = Literal["balanced", "fftw"]
 
 
 def layout_from_core(fields: tuple[Any, ...], batched: bool) -> Layout:
@@ -118,9 +131,9 @@ def plain_placement(place: Place) -> dict[str, Any]:
     return {**vars(placement), "box": placement.box and vars(placement.box)}
 
 
-def split_box(shape: Extents, grid: Extents, rank: int) -> Box:
+def split_box(shape: Extents, grid: Extents, rank: int, rule: SplitRule = "balanced") -> Box:
     """The box of `rank` when `grid[axis]` ranks, numbered row-major, share each leading axis."""
-    return Box(*_core.split_box(to_ints(shape), to_ints(grid), rank))
+    return Box(*_core.split_box(to_ints(shape), to_ints(grid), rank, rule))
 
 
 def pencil(

@@ -9,7 +9,7 @@ import numpy as np
 
 from ._arrays import Device, Stream, stream_handle
 from ._dtypes import complex_of
-from ._layout import Extents, Place, plain_placement, to_ints
+from ._layout import Extents, Place, SplitRule, plain_placement, to_ints
 from ._operations import Operations
 from ._plain_operations import PlainOperations
 from ._workspace import Workspace
@@ -57,6 +57,7 @@ class Options(ExchangeOptions, total=False):
     output_layout: Literal["transposed", "like_input"]
     origin: Extents
     grid: Extents
+    split_rule: SplitRule
     whole_axes: Extents
     first_slab: bool
     last_slab: bool

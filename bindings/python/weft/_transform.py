@@ -13,7 +13,7 @@ from ._comm import Comm, collective_checks, comm_handle
 from ._dtypes import plain_element, to_dtype
 from ._errors import InvalidArgumentError
 from ._functions.rules import axis_index
-from ._layout import Extents, Layout, layout_from_core, to_ints
+from ._layout import Extents, Layout, Layouts, layout_from_core, to_ints
 from ._operations import (
     Callback,
     Multiply,
@@ -167,6 +167,19 @@ class Convolution(PlanBase):
 
     def execute(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
         return self._apply("execute", input, out, call)
+
+
+def plan_layouts(
+    comm: Comm, shape: Extents, dtype: DTypeLike, **options: Unpack[Options]
+) -> Layouts:
+    """Collective. The layouts of the `Plan` with these arguments, without making it."""
+    with collective_checks(comm):
+        shape, physical = to_ints(shape), _transform_dtype(dtype)
+        plain = plain_transform_options(options, physical, PlainOperations(len(shape)))
+        find = _core.plan_layouts(shape, plain_element(physical), plain)
+    source, target, *rest = find(comm_handle(comm)).fields()
+    batched = options.get("batch") is not None
+    return Layouts(layout_from_core(source, batched), layout_from_core(target, batched), *rest)
 
 
 def dry_run(

@@ -47,8 +47,14 @@ typedef enum weft_kind {
   WEFT_KIND_DST1,
   WEFT_KIND_DST2,
   WEFT_KIND_DST3,
-  WEFT_KIND_DST4
+  WEFT_KIND_DST4,
+  WEFT_KIND_R2HC,
+  WEFT_KIND_HC2R,
+  WEFT_KIND_DHT
 } weft_kind;
+
+/* P ranks share n points evenly, or in blocks of ceil(n / P) as in FFTW-MPI. */
+typedef enum weft_split_rule { WEFT_SPLIT_BALANCED, WEFT_SPLIT_FFTW } weft_split_rule;
 
 typedef enum weft_norm {
   WEFT_NORM_NONE,
@@ -96,7 +102,8 @@ typedef enum weft_choice {
   WEFT_CHOICE_DEVICE,
   WEFT_CHOICE_ENGINE,
   WEFT_CHOICE_TRANSPORT,
-  WEFT_CHOICE_EFFORT
+  WEFT_CHOICE_EFFORT,
+  WEFT_CHOICE_SPLIT_RULE
 } weft_choice;
 
 /* Such as "nccl-pipelined". The name is static. */

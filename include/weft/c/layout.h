@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "weft/c/status.h"
+#include "weft/c/choices.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -70,6 +70,8 @@ WEFT_API weft_status weft_dense_layout(const weft_box* box, weft_indices order, 
 WEFT_API weft_status weft_placement_of(const weft_layout* layout, weft_placement* placement);
 /* The box of `rank` when `grid` ranks, numbered row-major, share the leading axes. */
 WEFT_API weft_status weft_split_box(weft_indices shape, weft_indices grid, int rank, weft_box* box);
+WEFT_API weft_status weft_split_box_by(weft_split_rule rule, weft_indices shape, weft_indices grid,
+                                       int rank, weft_box* box);
 /* The part of `rank` with whole lines along `axis`, which is the fastest if `contiguous`. */
 WEFT_API weft_status weft_pencil(weft_indices shape, weft_indices grid, int axis, int rank,
                                  int contiguous, weft_placement* placement);

@@ -79,6 +79,8 @@ typedef struct weft_options {
   /* For transforms and convolutions. A call may leave any values in its source, although that is
      declared `const`, where that spares workspace. */
   int overwrite_source;
+  /* For transforms and convolutions: how the built-in layouts share an axis. */
+  weft_split_rule split_rule;
 } weft_options;
 
 static inline weft_options weft_default_options(void) {

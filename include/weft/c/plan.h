@@ -102,6 +102,23 @@ WEFT_API weft_status weft_get_layout(const weft_plan* plan, weft_side side, weft
 /* A zeroed array on the plan's device, for `weft_free`. In place, it has room for both sides. */
 WEFT_API weft_status weft_allocate_side(const weft_plan* plan, weft_side side, void** data);
 
+/* This rank's parts of the two sides of a transform. */
+typedef struct weft_layouts {
+  size_t size;
+  weft_layout input;
+  weft_layout output;
+  /* What an array needs for each side, and for both. */
+  size_t input_bytes;
+  size_t output_bytes;
+  size_t in_place_bytes;
+  weft_indices grid;
+} weft_layouts;
+
+/* Collective. The layouts that `weft_create_transform` would give, without making the plan. Set
+   `layouts->size` to `sizeof *layouts` first. With tuning it needs a grid or boxes. */
+WEFT_API weft_status weft_plan_layouts(MPI_Comm comm, weft_indices shape, weft_type type,
+                                       const weft_options* options, weft_layouts* layouts);
+
 /* What a plan is, and what it chose. */
 typedef struct weft_info {
   size_t size;

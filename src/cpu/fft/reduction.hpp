@@ -95,7 +95,7 @@ Reduction make_reduction(const Transform& transform);
 /// number k.
 Progression add_real_fft(Reduction& reduction, Index length, bool inverse);
 
-/// The cosine and sine kinds, at their full length.
+/// The kinds that are real on both sides, at their full length.
 Reduction trigonometric_reduction(const Transform& transform);
 
 }  // namespace weft::detail::cpu

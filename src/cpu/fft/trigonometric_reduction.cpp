@@ -116,10 +116,35 @@ Reduction by_shifted_fft(const KindReduction& kind) {
   return reduction;
 }
 
+/// For half-complex and Hartley kinds. Index k and index n - k are the two parts of mode k, which a
+/// Hartley transform turns by an eighth first.
+Reduction by_parts_of_modes(const KindReduction& kind) {
+  const Index n = kind.period;
+  const bool inverse = kind.in.half_complex;
+  Reduction reduction{.scale = inverse ? kind.scale / 2 : kind.scale};
+  const auto weigh_edges = [&](std::vector<Fixup>& fixups, long double weight) {
+    weigh(fixups, 0, weight);
+    if (n % 2 == 0) weigh(fixups, n, weight);
+  };
+  if (inverse) weigh_edges(reduction.before, 2 * kind.in.edge_weight);
+  reduction.loads = {{n, {}, add_real_fft(reduction, n, inverse)}};
+  reduction.stores = {{n / 2 + 1, {}, {0, 2}}, {(n - 1) / 2, {n - 1, -1}, {3, 2}}};
+  if (inverse) {
+    std::swap(reduction.loads, reduction.stores);
+  } else if (kind.hartley) {
+    reduction.after.emplace_back(Rotate{1, (n - 1) / 2, {7, 0}, 8});
+    weigh_edges(reduction.after, std::numbers::sqrt2_v<long double> / 2);
+  } else {
+    weigh_edges(reduction.after, kind.out.edge_weight);
+  }
+  return reduction;
+}
+
 }  // namespace
 
 Reduction trigonometric_reduction(const Transform& transform) {
   const KindReduction kind = reduce_unpadded(transform);
+  if (is_packed_fourier(transform.kind)) return by_parts_of_modes(kind);
   const Index shift = kind.out.shift();
   return (shift == 0 ? by_real_fft : shift == 1 ? by_inverse_real_fft : by_shifted_fft)(kind);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <utility>
 
 #include "base/arithmetic.hpp"
 #include "base/roots.hpp"
@@ -133,6 +134,9 @@ void TwiddleWalk::make_terms(Index m, Index count, Series& terms) const {
     const double size = weight(i);
     terms.x[i] *= size;
     terms.y[i] *= size;
+  }
+  for (Index i = steps_to(twiddle_.turned - m, count); i < count; ++i) {
+    terms.y[i] = std::exchange(terms.x[i], -terms.y[i]);
   }
 #pragma omp simd
   for (Index i = 0; i < count; ++i) {

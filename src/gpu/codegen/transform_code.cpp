@@ -38,7 +38,7 @@ CoreFft core_of(const Transform& transform, ElementType precision, bool complex)
     core.reduction = reduce_unpadded(transform);
     core.input_type = core.output_type = type(complex);
     core.period = core.reduction->period;
-    core.paired = core.shift() != 1;
+    core.paired = core.shift() != 1 && !core.reduction->in.half_complex;
     core.sign = core.paired ? -1 : 1;
   }
   const bool packed = !complex && core.shift() != 2 && core.period % 2 == 0;
@@ -51,6 +51,7 @@ CoreFft core_of(const Transform& transform, ElementType precision, bool complex)
 
 const char* kind_template(const CoreFft& core) {
   constexpr std::array by_shift{"Fourier", "ToWholeModes", "FromWholeModes", "ToHalfModes"};
+  if (is_packed_fourier(core.transform.kind)) return core.paired ? "ToModeParts" : "FromModeParts";
   if (core.transform.kind != Kind::rfft) return by_shift[core.shift() + 1];
   return core.paired ? "RealForward" : "RealBackward";
 }
@@ -129,7 +130,9 @@ void define_transform(KernelBuilder& builder, const std::string& name, const Cor
       constant("twiddle_length", transform.twiddle_length, "Index"));
   if (const auto& reduction = core.reduction) {
     text += reduced_struct("From", reduction->in) + reduced_struct("To", reduction->out) +
-            constant("sine", reduction->sine, "bool");
+            constant("sine", reduction->sine, "bool") +
+            constant("hartley", reduction->hartley, "bool") +
+            concat("  static constexpr Real gain = ", real_literal(reduction->scale), ";\n");
   }
   const bool twiddles = transform.twiddle_axis >= 0;
   text += constant("twiddle_origin",

@@ -2,8 +2,9 @@
 
 #include "fourier_kinds.cuh"
 
-// Cosine and sine kinds, as the sum that `KindReduction` describes. `T::From` and `T::To` are its
-// two sides. The maps are linear over the complex numbers, so they serve real and complex data.
+// The kinds that are real on both sides, as the sum that `KindReduction` describes. `T::From` and
+// `T::To` are its two sides. The maps are linear over the complex numbers, so they serve real and
+// complex data.
 
 namespace weft::device {
 
@@ -141,6 +142,53 @@ struct ToHalfModes {
     const Complex minus = root * low, plus = conj(root) * high;
     To::put(out, k, cosine_or_sine<T>(minus, plus, false));
     if (partner(k) != k) To::put(out, partner(k), cosine_or_sine<T>(minus, plus, true));
+  }
+};
+
+/// Half-complex and Hartley results: index k and its mirror image hold the cosine sum and the sine
+/// sum of frequency k, or mixtures of the two.
+template <class T>
+struct ToModeParts : Analysis<T> {
+  using To = Reduced<typename T::To>;
+
+  template <class In>
+  __forceinline__ Complex enter(Coordinate m, const In& in) const {
+    return this->pack(m, [&](Coordinate slot) { return in(slot); });
+  }
+
+  template <class Out>
+  __forceinline__ void leave(Coordinate item, Complex low, Complex high, const Out& out) const {
+    this->unpack(item, low, high, [&](Coordinate k, Complex up, Complex down) {
+      constexpr Real half = T::hartley ? Real(0.5) : T::gain / 2;
+      const auto cosine = as<typename T::Out>(up + down) * half;
+      const auto sine = as<typename T::Out>(times_i(up - down)) * half;
+      To::put(out, k, T::hartley ? cosine + sine : cosine);
+      if (k > 0 && 2 * k < T::period)
+        To::put(out, T::period - k, T::hartley ? cosine - sine : -sine);
+    });
+  }
+};
+
+/// From half-complex input.
+template <class T>
+struct FromModeParts : Synthesis<T> {
+  using From = Reduced<typename T::From>;
+
+  template <class In>
+  __forceinline__ Complex enter(Coordinate m, const In& in) const {
+    return this->pack(m, [&](Coordinate k) {
+      const bool mirrored = 2 * k > T::period;
+      const Coordinate low = mirrored ? T::period - k : k;
+      const Complex real = as<Complex>(From::get(in, low));
+      if (low == 0 || 2 * low == T::period) return real * Real(T::gain);
+      const Complex imaginary = times_i(as<Complex>(From::get(in, T::period - low)));
+      return (real + negated_if(mirrored, imaginary)) * (T::gain / 2);
+    });
+  }
+
+  template <class Out>
+  __forceinline__ void leave(Coordinate m, Complex z, const Out& out) const {
+    this->unpack(m, z, [&](Coordinate slot, typename T::Out value) { out(slot, value); });
   }
 };
 

@@ -29,7 +29,8 @@ __forceinline__ To twiddled(const TwiddleWords& words, From value, Index positio
 #pragma unroll 1
   do {
     const Real weight = twiddle.weight(m, device_erfc);
-    by = by + weight * (twiddle.rotates() ? root_at(twiddle.angle(m)) : Complex{1, 0});
+    const detail::Word quarter = m >= twiddle.turned ? detail::Word{1} << 62 : 0;
+    by = by + weight * (twiddle.rotates() ? root_at(twiddle.angle(m) + quarter) : Complex{1, 0});
   } while (twiddle.highest - twiddle.lowest >= twiddle.length &&
            (m += twiddle.length) <= twiddle.highest);
   return as<To>(value * by);

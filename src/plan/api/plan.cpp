@@ -1,5 +1,7 @@
 #include "weft/plan.hpp"
 
+#include <algorithm>
+
 #include "base/fail.hpp"
 #include "plan/schedulers/transform_scheduler.hpp"
 #include "weft/convolution.hpp"
@@ -16,8 +18,12 @@ double periods_of(const detail::Axis& axis, Index index) {
   switch (axis.kind) {
     case Kind::none:
     case Kind::rfft:
+    case Kind::hc2r:
       return mode;
+    case Kind::r2hc:
+      return static_cast<double>(std::min(index, axis.length - index));
     case Kind::fft:
+    case Kind::dht:
       return 2 * index < axis.modes ? mode : mode - static_cast<double>(axis.modes);
     case Kind::dct1:
     case Kind::dct2:

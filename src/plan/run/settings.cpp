@@ -102,6 +102,7 @@ ProblemOptions problem_options(const Options& options) {
           .output_layout = options.output_layout,
           .origin = options.origin,
           .grid = options.grid,
+          .split_rule = options.split_rule,
           .whole_axes = options.whole_axes,
           .first_slab = environment_flag("WEFT_FIRST_SLAB").value_or(options.first_slab),
           .last_slab = environment_flag("WEFT_LAST_SLAB").value_or(options.last_slab),

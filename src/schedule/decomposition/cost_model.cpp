@@ -34,10 +34,8 @@ double network_time(const Distribution& own, const Distribution& other, const In
   if (box.empty()) return 0;
   Index peers = 1;
   for (const Split& split : other.splits) {
-    const auto part_with = [&](Index point) {
-      return share_of(extents[split.axis] / split.unit, split.parts, point / split.unit);
-    };
-    peers *= part_with(box.upper[split.axis] - 1) - part_with(box.lower[split.axis]) + 1;
+    peers *= split.part_with(extents, box.upper[split.axis] - 1) -
+             split.part_with(extents, box.lower[split.axis]) + 1;
   }
   Index points = box.count();
   for (int rank = first; rank < first + model_node_ranks; ++rank) {

@@ -128,7 +128,9 @@ class PhaseSearch {
     for (const Indices& grid : factorisations(middle_ranks_, free.size(), 2)) {
       Distribution& next = found.emplace_back(Distribution{.rank_stride = ranks_ / middle_ranks_});
       for (int place = 0; place < grid.size(); ++place) {
-        if (grid[place] > 1) next.splits.push_back({static_cast<int>(free[place]), grid[place]});
+        if (grid[place] == 1) continue;
+        next.splits.push_back(
+            {static_cast<int>(free[place]), grid[place], problem_.options.split_rule});
       }
     }
     return found;

@@ -38,6 +38,14 @@ std::vector<Indices> products_of(Index value, int count) {
 
 }  // namespace
 
+Index Split::start(const Indices& extents, Index part) const {
+  return share_start(extents[axis] / unit, parts, part, rule) * unit;
+}
+
+Index Split::part_with(const Indices& extents, Index point) const {
+  return share_of(extents[axis] / unit, parts, point / unit, rule);
+}
+
 AxisSet Distribution::whole() const {
   if (given) return given->whole;
   AxisSet axes = AxisSet().set();
@@ -59,10 +67,10 @@ Box Distribution::box(int rank, const Indices& extents) const {
   }
   Index rest = rank / rank_stride;
   for (std::size_t place = splits.size(); place-- > 0;) {
-    const auto [axis, parts, unit] = splits[place];
-    result.lower[axis] = share_start(extents[axis] / unit, parts, rest % parts) * unit;
-    result.upper[axis] = share_start(extents[axis] / unit, parts, rest % parts + 1) * unit;
-    rest /= parts;
+    const Split& split = splits[place];
+    result.lower[split.axis] = split.start(extents, rest % split.parts);
+    result.upper[split.axis] = split.start(extents, rest % split.parts + 1);
+    rest /= split.parts;
   }
   if (rest != 0 || rank % rank_stride != 0) result.lower[1] = result.upper[1] = extents[1];
   return result;
@@ -81,9 +89,8 @@ std::vector<Neighbour> Distribution::meeting(const Box& box, const Indices& exte
   }
   std::vector<Index> members{0};
   for (const Split& split : splits) {
-    const Index units = extents[split.axis] / split.unit;
-    const Index first = share_of(units, split.parts, box.lower[split.axis] / split.unit);
-    const Index last = share_of(units, split.parts, (box.upper[split.axis] - 1) / split.unit);
+    const Index first = split.part_with(extents, box.lower[split.axis]);
+    const Index last = split.part_with(extents, box.upper[split.axis] - 1);
     if (std::ssize(members) * (last - first + 1) > most) {
       refuse("a rank would exchange with more than ", most, " others, which is the limit of a dry ",
              "run; take fewer ranks, or a grid of more dimensions");

@@ -5,6 +5,7 @@
 
 #include "geometry/axis_set.hpp"
 #include "geometry/neighbour.hpp"
+#include "weft/choices.hpp"
 #include "weft/indices.hpp"
 
 namespace weft::detail {
@@ -13,7 +14,12 @@ namespace weft::detail {
 struct Split {
   int axis = 0;
   Index parts = 1;
+  SplitRule rule = SplitRule::balanced;
   Index unit = 1;
+
+  /// Where share `part` starts, and the share that holds `point`.
+  Index start(const Indices& extents, Index part) const;
+  Index part_with(const Indices& extents, Index point) const;
 
   friend bool operator==(const Split&, const Split&) = default;
 };

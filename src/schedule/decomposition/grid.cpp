@@ -84,8 +84,9 @@ std::vector<Candidate> ranked_candidates(const Problem& problem, int places, int
 
 Distribution input_distribution(const Problem& problem, const Indices& grid, int ranks) {
   Distribution result;
+  const SplitRule rule = problem.options.split_rule;
   if (problem.options.split_batch) {
-    if (ranks > 1) result.splits.push_back({0, ranks, problem.batch_unit()});
+    if (ranks > 1) result.splits.push_back({0, ranks, rule, problem.batch_unit()});
     return result;
   }
   const Indices axes = splittable_axes(problem);
@@ -100,7 +101,7 @@ Distribution input_distribution(const Problem& problem, const Indices& grid, int
       refuse("the grid ", grid, " has more dimensions than the ", axes.size(),
              " that can be split");
     }
-    result.splits.push_back({static_cast<int>(axes[place]), grid[place]});
+    result.splits.push_back({static_cast<int>(axes[place]), grid[place], rule});
   }
   return result;
 }

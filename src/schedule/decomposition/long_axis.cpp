@@ -58,7 +58,7 @@ double cost_of(const LongAxis& axis, const Distribution& by_rows) {
 Distribution among_workers(const Problem& problem, int axis, int ranks) {
   const int confined = problem.options.middle_ranks;
   const int workers = confined > 0 ? std::min(confined, ranks) : ranks;
-  return {{{axis, workers}}, ranks / workers};
+  return {{{axis, workers, problem.options.split_rule}}, ranks / workers};
 }
 
 std::optional<LongAxis> find_long_axis(const Problem& problem, const Distribution& whole_lines,

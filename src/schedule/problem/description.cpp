@@ -55,6 +55,7 @@ std::string describe(const Problem& problem) {
   add(options.output.box.has_value(), "output boxes", "given");
   add(options.output_layout == OutputLayout::like_input, "output", "like the input");
   add(!options.grid.empty(), "grid", options.grid);
+  add(options.split_rule != SplitRule::balanced, "split rule", options.split_rule);
   add(!options.whole_axes.empty(), "whole axes", to_string(options.whole_axes, ","));
   add(!options.first_slab, "first slab", "no");
   add(!options.last_slab, "last slab", "no");

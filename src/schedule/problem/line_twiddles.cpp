@@ -43,6 +43,7 @@ Twiddle end_twiddle(const KindReduction& sum, const ReducedSide& end, const Redu
           .slope = chirps ? 2 : 0,
           .shift = other.quarters,
           .negated = end.negated,
+          .turned = end.half_complex ? sum.period / 2 + 1 : unaliased,
           .edges = {end.edges[0], end.edges[1]},
           .edge_weight = end.edge_weight};
 }
@@ -55,6 +56,7 @@ EndTwiddles end_twiddles(const KindReduction& sum, bool chirps) {
   Word& start = twiddles.out.start;
   start = turns_of(Wide{sum.sign} * sum.in.quarters * sum.out.quarters, Wide{16} * sum.period).high;
   if (sum.sine) start += turns_of(1, 4).high;
+  if (sum.hartley) start += turns_of(1, 8).high;
   // The constant of Fresnel's integral.
   if (chirps) start += turns_of(-sum.sign, 8).high;
   return twiddles;

@@ -49,7 +49,12 @@ Axis make_axis(int number, Kind kind, const Indices& shape, const ProblemOptions
     }
     return value;
   };
-  return {kind, length, kept("samples", options.samples), kept("modes", options.modes)};
+  const Axis axis{kind, length, kept("samples", options.samples), kept("modes", options.modes)};
+  if (is_packed_fourier(kind) && (kind == Kind::hc2r ? axis.samples : axis.modes) != length) {
+    refuse("axis ", number, " has the kind ", kind, ", whose low frequencies lie at both ends, so ",
+           "it cannot have fewer ", kind == Kind::hc2r ? "samples" : "modes");
+  }
+  return axis;
 }
 
 Indices without_batch(const Indices& extents) { return {extents.begin() + 1, extents.end()}; }
@@ -95,7 +100,7 @@ void check_middle(const Middle& middle, const ProblemOptions& options) {
 /// The factor of an unnormalised round trip.
 Index round_trip_factor(const Axis& axis) {
   if (axis.kind == Kind::none) return 1;
-  if (is_fourier(axis.kind)) return axis.length;
+  if (is_fourier(axis.kind) || is_packed_fourier(axis.kind)) return axis.length;
   if (axis.kind == Kind::dct1) return 2 * (axis.length - 1);
   return 2 * (axis.kind == Kind::dst1 ? axis.length + 1 : axis.length);
 }
@@ -177,6 +182,7 @@ Problem make_problem(const Indices& shape, ElementType type, const ProblemOption
   }
   if (options.batch < 1) refuse("the batch must be at least 1, not ", options.batch);
   parse<Norm>(name_of(options.norm));
+  parse<SplitRule>(name_of(options.split_rule));
   if (options.direction) parse<Direction>(name_of(*options.direction));
   check_count("samples", options.samples, dimensions);
   check_count("modes", options.modes, dimensions);

@@ -39,6 +39,7 @@ struct ProblemOptions {
   OutputLayout output_layout = OutputLayout::transposed;
   Indices origin{};
   Indices grid{};
+  SplitRule split_rule = SplitRule::balanced;
   Indices whole_axes{};
   bool first_slab = true;
   bool last_slab = true;

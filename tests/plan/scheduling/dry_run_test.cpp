@@ -90,7 +90,7 @@ TEST(DryRun, EveryLongLineScalesWithTheRanks) {
   constexpr Index prime = 16777259;
   std::vector<std::pair<Index, Options>> cases{{3 << 23, {.modes = {1 << 24}}},
                                                {1 << 25, {.samples = {1 << 24}}}};
-  for (int kind = static_cast<int>(Kind::fft); kind <= static_cast<int>(Kind::dst4); ++kind) {
+  for (int kind = static_cast<int>(Kind::fft); kind <= static_cast<int>(Kind::dht); ++kind) {
     for (const Index n : {Index{1} << 24, prime, 2 * prime}) {
       cases.push_back({n, {.kinds = {static_cast<Kind>(kind)}}});
     }

@@ -106,7 +106,7 @@ TEST_P(LongKinds, MatchTheOracleAtCompositeAndPrimeLengths) {
 
 INSTANTIATE_TEST_SUITE_P(All, LongKinds,
                          testing::Range(static_cast<int>(Kind::fft),
-                                        static_cast<int>(Kind::dst4) + 1));
+                                        static_cast<int>(Kind::dht) + 1));
 
 TEST(LongAxis, PaddedLinesMatchTheOracle) {
   const AxisTransform axes[] = {{Kind::fft, 1040, 1040, 700}, {Kind::fft, 1040, 333, 699},

@@ -65,6 +65,7 @@ def test_every_kind_and_norm(kind):
         {"kinds": "dct2,rfft,fft", "norm": "backward", "origin": (1, -2, 3)},
         {"modes": (4, 3, 4), "samples": (3, 4, 5), "batch": 2},
         {"kinds": "dst2,none,dct1", "modes": (3, 4, 5), "samples": (5, 4, 4)},
+        {"kinds": "r2hc,dht,hc2r", "norm": "forward"},
         {"input": weft.Placement(order=(2, 0, 1)), "output": weft.Placement(order=(1, 2, 0))},
     ],
 )

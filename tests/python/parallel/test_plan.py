@@ -21,6 +21,25 @@ def filled(plan, whole):
     return local
 
 
+def test_half_complex_and_hartley_kinds_on_fftws_split():
+    options = {"kinds": "dht,hc2r,r2hc", "grid": (comm.size,), "split_rule": "fftw"}
+    layouts = weft.plan_layouts(comm, SHAPE, "f8", **options)
+    plan = weft.Plan(comm, SHAPE, "f8", **options)
+    assert (layouts.input, layouts.output) == (plan.input_layout, plan.output_layout)
+    assert layouts.input.box == weft.split_box(SHAPE, layouts.grid, comm.rank, "fftw")
+    assert layouts.input.box.upper[0] == min(7, (comm.rank + 1) * -(-7 // comm.size))
+
+    whole = random_array(SHAPE)
+    modes = np.fft.fft(whole, axis=0)
+    x = modes.real - modes.imag
+    zero = np.zeros_like(x[:, :1])
+    modes = x[:, :4] + 1j * np.concatenate([zero, x[:, :3:-1], zero], axis=1)
+    modes = np.fft.rfft(np.fft.irfft(modes, axis=1, norm="forward"))
+    expected = np.concatenate([modes.real, modes.imag[..., 4:0:-1]], axis=2)
+    assert_part_close(plan.forward(filled(plan, whole)), expected, plan.output_layout)
+    assert plan.wavenumbers(2).tolist() == [0, 1, 2, 3, 4, 5, 4, 3, 2, 1]
+
+
 @pytest.mark.parametrize("in_place", [False, True])
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
 @pytest.mark.parametrize("shape", [SHAPE, (2, 2, 3), (48,)])

@@ -90,7 +90,9 @@ def _times_nothing(factors: Any) -> Map:
 
 
 def _round_trip(kind: str, length: int) -> int:
-    special = {"none": 1, "fft": length, "rfft": length, "dct1": 2 * length - 2}
+    if kind in ("fft", "rfft", "r2hc", "hc2r", "dht"):
+        return length
+    special = {"none": 1, "dct1": 2 * length - 2}
     return special.get(kind, 2 * length + 2 * (kind == "dst1"))
 
 
