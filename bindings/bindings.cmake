@@ -1,9 +1,17 @@
-# The C and Fortran bindings. A language must be enabled in the top folder, hence an included file.
+# The C, FFTW and Fortran bindings. A language must be enabled in the top folder, hence an included file.
 include(CheckLanguage)
 
 add_subdirectory(bindings/c)
 if(WEFT_BUILD_EXAMPLES)
   add_subdirectory(examples/c)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  set(fftw_by_default ON)
+endif()
+option(WEFT_BUILD_FFTW "Build libweft_fftw, which has FFTW's interface" ${fftw_by_default})
+if(WEFT_BUILD_FFTW)
+  add_subdirectory(bindings/fftw)
 endif()
 
 if((PROJECT_IS_TOP_LEVEL AND NOT SKBUILD) OR CMAKE_Fortran_COMPILER_LOADED)

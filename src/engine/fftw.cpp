@@ -19,6 +19,10 @@ struct FftwApi {
   static constexpr unsigned estimate = 1U << 6;
 
   FftwApi(const Library& library, const std::string& prefix) {
+    if (library.find("weft_implements_fftw") != nullptr) {
+      fail(ErrorCode::unavailable, "the engine fftw needs FFTW itself, but ", library.path(),
+           " is Weft's own libweft_fftw");
+    }
     library.bind(plan, (prefix + "plan_guru64_dft").c_str());
     library.bind(execute, (prefix + "execute_dft").c_str());
     library.bind(destroy, (prefix + "destroy_plan").c_str());

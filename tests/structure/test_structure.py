@@ -60,6 +60,8 @@ def test_only_the_gpu_folders_need_cuda():
 def test_the_build_without_mpi_declares_every_name():
     tops = ("src", "include", "tools", "bindings")
     files = [f for top in tops for f in (ROOT / top).rglob("*") if f.suffix in {*CODE, ".c", ".h"}]
+    # That build leaves out FFTW's MPI interface.
+    files = [f for f in files if not re.search("/fftw/(mpi/|api/mpi_)", str(f))]
     stand_in = ROOT / "include/weft/no_mpi/mpi.h"
 
     def names(file):

@@ -1,0 +1,12 @@
+; The lowest bands of a diamond lattice of dielectric spheres.
+(set! geometry-lattice (make lattice (basis-size (sqrt 0.5) (sqrt 0.5) (sqrt 0.5))
+  (basis1 0 1 1) (basis2 1 0 1) (basis3 1 1 0)))
+(define (ball at) (make sphere (center at at at) (radius 0.25)
+  (material (make dielectric (epsilon 11.56)))))
+(set! geometry (list (ball 0.125) (ball -0.125)))
+(set! k-points (list (vector3 0 0.5 0) (vector3 0.25 0.75 0.5)))
+(set! resolution 32)
+(set! num-bands 4)
+(set! deterministic? true)
+(set! output-epsilon (lambda () #t))
+(run)

@@ -1,0 +1,95 @@
+# Writes FFTW's headers and Fortran includes from the declarations in serial.in and mpi.in, which
+# are those of double precision with REAL for the type of the data.
+
+set(interface ${CMAKE_CURRENT_LIST_DIR})
+set(r2r_kinds R2HC HC2R DHT REDFT00 REDFT01 REDFT10 REDFT11 RODFT00 RODFT01 RODFT10 RODFT11)
+# Each flag with the number of its bit.
+set(serial_flags DESTROY_INPUT=0 UNALIGNED=1 CONSERVE_MEMORY=2 EXHAUSTIVE=3 PRESERVE_INPUT=4
+  PATIENT=5 ESTIMATE=6 ESTIMATE_PATIENT=7 BELIEVE_PCOST=8 NO_DFT_R2HC=9 NO_NONTHREADED=10
+  NO_BUFFERING=11 NO_INDIRECT_OP=12 ALLOW_LARGE_GENERIC=13 NO_RANK_SPLITS=14 NO_VRANK_SPLITS=15
+  NO_VRECURSE=16 NO_SIMD=17 NO_SLOW=18 NO_FIXED_RADIX_LARGE_N=19 ALLOW_PRUNING=20 WISDOM_ONLY=21)
+set(mpi_flags MPI_SCRAMBLED_IN=27 MPI_SCRAMBLED_OUT=28 MPI_TRANSPOSED_IN=29 MPI_TRANSPOSED_OUT=30)
+set(serial_constants FORWARD=-1 BACKWARD=1 MEASURE=0U)
+set(mpi_constants MPI_DEFAULT_BLOCK=0)
+foreach(part IN ITEMS serial mpi)
+  foreach(flag IN LISTS ${part}_flags)
+    string(REGEX MATCH "(.+)=(.+)" flag ${flag})
+    math(EXPR value "1 << ${CMAKE_MATCH_2}")
+    list(APPEND ${part}_constants ${CMAKE_MATCH_1}=${value}U)
+  endforeach()
+  file(READ ${interface}/${part}.in ${part}_declarations)
+endforeach()
+file(READ ${interface}/types.in types)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  ${interface}/serial.in ${interface}/mpi.in ${interface}/types.in)
+
+set(fftw_real double)
+set(fftwf_real float)
+set(fftwl_real "long double")
+set(fftwq_real __float128)
+
+function(in_precision result text prefix)
+  string(REPLACE "fftw_" "${prefix}_" text "${text}")
+  string(REPLACE "SHARED_" "weft_fftw_" text "${text}")
+  string(REPLACE "REAL" "${${prefix}_real}" text "${text}")
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to a line for each NAME=value, in which `format` has \1 and \2 for the two.
+function(format_constants result format)
+  list(TRANSFORM ARGN REPLACE "(.+)=(.+)" "${format}\n")
+  string(JOIN "" text ${ARGN})
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(write_header name declarations)
+  format_constants(constants "#define FFTW_\\1 (\\2)" ${ARGN})
+  list(TRANSFORM r2r_kinds PREPEND "\n  FFTW_" OUTPUT_VARIABLE kinds)
+  list(JOIN kinds "," kinds)
+  foreach(prefix IN ITEMS fftw fftwf fftwl fftwq)
+    in_precision(${prefix} "${declarations}" ${prefix})
+  endforeach()
+  configure_file(${interface}/${name}.in ${fftw_prefix}/include/${name} @ONLY)
+endfunction()
+
+# Sets `returned`, `name`, `parameters` and `arguments`, the last two as lists.
+macro(parse_declaration declaration)
+  string(REGEX REPLACE "[ \n]+" " " flat "${declaration}")
+  string(REGEX MATCH "^ ?(.+) ([a-z0-9_]+)\\((.*)\\)$" flat "${flat}")
+  set(returned "${CMAKE_MATCH_1}")
+  set(name ${CMAKE_MATCH_2})
+  string(REPLACE ", " ";" parameters "${CMAKE_MATCH_3}")
+  list(REMOVE_ITEM parameters void)
+  list(TRANSFORM parameters REPLACE ".* " "" OUTPUT_VARIABLE arguments)
+endmacro()
+
+# Fortran holds a communicator as an integer, so it calls these functions, whose names end in _f03.
+function(write_communicator_adapters file)
+  set(text "#include <fftw3-mpi.h>\n")
+  foreach(declaration IN LISTS mpi_declarations)
+    if(NOT declaration MATCHES MPI_Comm)
+      continue()
+    endif()
+    parse_declaration("${declaration}")
+    list(JOIN parameters ", " parameters)
+    list(TRANSFORM arguments REPLACE "^comm$" "MPI_Comm_f2c(comm)")
+    list(JOIN arguments ", " arguments)
+    string(REPLACE MPI_Comm MPI_Fint parameters "${parameters}")
+    set(call "return ${name}(${arguments})")
+    if(returned STREQUAL void)
+      set(call "${name}(${arguments})")
+    endif()
+    foreach(prefix IN ITEMS fftw fftwf)
+      in_precision(adapter "${returned} ${name}_f03(${parameters}) { ${call}; }\n" ${prefix})
+      string(APPEND text "${adapter}")
+    endforeach()
+  endforeach()
+  file(CONFIGURE OUTPUT ${file} CONTENT "${text}")
+endfunction()
+
+write_header(fftw3.h "${types}${serial_declarations}" ${serial_constants})
+if(weft_has_mpi)
+  write_header(fftw3-mpi.h "${mpi_declarations}" ${mpi_constants})
+  write_communicator_adapters(${CMAKE_CURRENT_BINARY_DIR}/mpi_f03.c)
+endif()
+include(${interface}/fortran.cmake)

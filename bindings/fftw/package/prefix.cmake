@@ -1,0 +1,23 @@
+# Fills the prefix with FFTW's library names and package files. All paths in it are relative.
+include(CMakePackageConfigHelpers)
+
+set(fftw_version 3.3.10)
+set(soname libweft_fftw.so.${PROJECT_VERSION_MAJOR})
+file(MAKE_DIRECTORY ${fftw_prefix}/lib)
+file(CREATE_LINK ../../${soname} ${fftw_prefix}/lib/${soname} SYMBOLIC)
+foreach(precision IN ITEMS "" f)
+  set(library fftw3${precision})
+  set(package FFTW3${precision})
+  set(names ${library} ${library}_threads ${library}_omp)
+  if(weft_has_mpi)
+    list(APPEND names ${library}_mpi)
+  endif()
+  foreach(name IN LISTS names)
+    file(CREATE_LINK ${soname} ${fftw_prefix}/lib/lib${name}.so SYMBOLIC)
+  endforeach()
+  set(folder ${fftw_prefix}/lib/cmake/${library})
+  configure_file(package/fftw3.pc.in ${fftw_prefix}/lib/pkgconfig/${library}.pc @ONLY)
+  configure_file(package/config.cmake.in ${folder}/${package}Config.cmake @ONLY)
+  write_basic_package_version_file(${folder}/${package}ConfigVersion.cmake
+    VERSION ${fftw_version} COMPATIBILITY SameMajorVersion)
+endforeach()
