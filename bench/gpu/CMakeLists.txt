@@ -9,5 +9,6 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
 endif()
 enable_language(CUDA)
 
-add_executable(gpu_bench main.cpp cubes.cpp signal.cpp sweeps.cpp peer.cpp kernels.cu)
+add_executable(gpu_bench main.cpp case.cpp first_plan.cpp fused.cpp kernels.cu peer.cpp signal.cpp
+  spectrometer.cpp sweeps.cpp wide.cpp)
 target_link_libraries(gpu_bench PRIVATE weft::weft CUDA::cufft CUDA::nvrtc)

@@ -71,6 +71,19 @@ __global__ void transpose_kernel(const float2* __restrict__ spectra,
   }
 }
 
+__global__ void power_kernel(const float2* __restrict__ spectra, float* __restrict__ power,
+                             int rows, std::size_t columns) {
+  const std::size_t column = thread_number();
+  if (column >= columns) return;
+  float sum = 0;
+#pragma unroll 8
+  for (int row = 0; row < rows; ++row) {
+    const float2 v = spectra[row * columns + column];
+    sum += v.x * v.x + v.y * v.y;
+  }
+  power[column] = sum;
+}
+
 __global__ void screen_kernel(float4* pairs, int n) {
   const auto squared = [n](int index) { return min(index, n - index) * min(index, n - index); };
   const int k = 2 * (blockIdx.x * threads + threadIdx.x);
@@ -115,6 +128,11 @@ void filter_and_transpose(const float* spectra, const float* filter, float* resu
   transpose_kernel<<<tiles, threads>>>(reinterpret_cast<const float2*>(spectra),
                                        reinterpret_cast<const float2*>(filter),
                                        reinterpret_cast<float2*>(result), rows, columns);
+}
+
+void sum_power(const float* spectra, float* power, int rows, std::size_t columns) {
+  power_kernel<<<blocks_for(columns), threads>>>(reinterpret_cast<const float2*>(spectra), power,
+                                                 rows, columns);
 }
 
 void screen(float* spectrum, int n) {

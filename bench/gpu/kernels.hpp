@@ -22,6 +22,9 @@ void convert_samples(const std::int8_t* samples, float* values, std::size_t coun
 void filter_and_transpose(const float* spectra, const float* filter, float* result, int rows,
                           int columns);
 
+/// The squared magnitudes of complex `rows` by `columns`, summed over the rows.
+void sum_power(const float* spectra, float* power, int rows, std::size_t columns);
+
 /// Divides a complex cube by one plus the squared frequency. `n` is even.
 void screen(float* spectrum, int n);
 

@@ -19,11 +19,15 @@ bool run(std::string_view job, const std::vector<bench::Index>& given) {
     if (!wanted(name)) return;
     for (const bench::Index size : sizes(usual)) benchmark(size);
   };
+  // This comes first, while the process has loaded no kernel and no compiler.
+  each("first", {64, 512}, bench::run_first_plan);
+  each("spectrometer", {1 << 20}, bench::run_spectrometer);
   each("signal", {1000, 262144}, bench::run_signal);
   each("convolution", {512}, bench::run_convolution);
   each("cosine", {512}, bench::run_cosine);
   if (wanted("sweeps")) bench::run_sweeps(sizes({256, 512}));
   if (wanted("transforms")) bench::run_transforms(sizes({256, 384, 512, 768, 1024}));
+  each("wide", {1}, bench::run_wide);
   return known;
 }
 
@@ -35,8 +39,11 @@ int main(int argc, char** argv) try {
   weft::initialize_device({.require_device = true});
   std::puts(weft::describe_device().c_str());
   if (run(argc > 1 ? argv[1] : "all", sizes)) return 0;
-  std::fputs("usage: gpu_bench [all|signal|convolution|cosine|sweeps|transforms] [SIZE ...]\n",
-             stderr);
+  std::fputs(
+      "usage: gpu_bench [all|first|spectrometer|signal|convolution|cosine|sweeps|transforms] [SIZE "
+      "...]\n"
+      "       gpu_bench wide [SEED ...]\n",
+      stderr);
   return 2;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "gpu_bench: %s\n", error.what());

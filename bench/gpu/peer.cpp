@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
+#include <sstream>
 #include <stdexcept>
 
 #include "kernels.hpp"
@@ -71,6 +73,10 @@ Cufft::Cufft(std::vector<long long> lengths, cufftType type, long long batch,
 
 Cufft::~Cufft() { cufftDestroy(handle_); }
 
+void Cufft::set_stream(cudaStream_t stream) const {
+  require(cufftSetStream(handle_, stream), "cufftSetStream");
+}
+
 void Cufft::run(void* input, void* output, int direction) const {
   require(cufftXtExec(handle_, input, output, direction), "cufftXtExec");
 }
@@ -97,12 +103,43 @@ std::vector<double> time_jobs(const std::vector<std::function<void()>>& jobs) {
   return medians;
 }
 
+cudaStream_t job_stream() {
+  static cudaStream_t stream = nullptr;
+  if (stream == nullptr) require(cudaStreamCreate(&stream), "cudaStreamCreate");
+  return stream;
+}
+
+std::vector<double> time_graphs(const std::vector<std::function<void()>>& jobs) {
+  constexpr double graph_milliseconds = 0.5;
+  std::vector<std::function<void()>> replays;
+  std::vector<int> calls;
+  for (const auto& job : jobs) {
+    job();
+    calls.push_back(std::clamp(static_cast<int>(graph_milliseconds / time_once(job, 1)), 1, 20));
+    require(cudaStreamBeginCapture(job_stream(), cudaStreamCaptureModeGlobal), "a capture");
+    for (int call = 0; call < calls.back(); ++call) job();
+    cudaGraph_t graph = nullptr;
+    require(cudaStreamEndCapture(job_stream(), &graph), "a capture");
+    cudaGraphExec_t replay = nullptr;
+    require(cudaGraphInstantiate(&replay, graph), "cudaGraphInstantiate");
+    cudaGraphDestroy(graph);
+    replays.emplace_back([owner = std::shared_ptr<CUgraphExec_st>(replay, cudaGraphExecDestroy)] {
+      require(cudaGraphLaunch(owner.get(), nullptr), "cudaGraphLaunch");
+    });
+  }
+  std::vector<double> times = time_jobs(replays);
+  for (std::size_t job = 0; job < jobs.size(); ++job) times[job] /= calls[job];
+  return times;
+}
+
 template <class Real>
 double checked_difference(const void* found, const void* expected, Index reals) {
   const double difference = relative_difference(static_cast<const Real*>(found),
                                                 static_cast<const Real*>(expected), reals);
   if (difference <= (sizeof(Real) == 4 ? 1.5e-6 : 3e-15)) return difference;
-  throw std::runtime_error("the results differ by " + std::to_string(difference));
+  std::ostringstream text;
+  text << "the results differ by " << difference;
+  throw std::runtime_error(text.str());
 }
 template double checked_difference<float>(const void*, const void*, Index);
 template double checked_difference<double>(const void*, const void*, Index);

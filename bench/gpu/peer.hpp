@@ -29,6 +29,7 @@ class Cufft {
   Cufft& operator=(const Cufft&) = delete;
   ~Cufft();
 
+  void set_stream(cudaStream_t stream) const;
   void run(void* input, void* output, int direction = CUFFT_FORWARD) const;
 
  private:
@@ -39,6 +40,12 @@ class Cufft {
 
 /// The median milliseconds of each job, by device events. The jobs take turns.
 std::vector<double> time_jobs(const std::vector<std::function<void()>>& jobs);
+
+/// A stream that can be captured, and that waits for the default stream as that does for it.
+cudaStream_t job_stream();
+
+/// The same for jobs on that stream. They are replayed from graphs, so the host's time is left out.
+std::vector<double> time_graphs(const std::vector<std::function<void()>>& jobs);
 
 template <class T>
 weft::Array<T> gpu_array(Index count) {
@@ -57,6 +64,9 @@ double checked_difference(const void* found, const void* expected, Index reals);
 
 // The benchmarks. Each prints a table.
 void run_transforms(const std::vector<Index>& sizes);
+void run_wide(Index seed);
+void run_first_plan(Index n);
+void run_spectrometer(Index length);
 void run_sweeps(const std::vector<Index>& sizes);
 void run_convolution(Index n);
 void run_cosine(Index n);

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "cube.hpp"
+#include "case.hpp"
 
 namespace bench {
 namespace {
@@ -20,28 +20,25 @@ struct Method {
 constexpr std::array<Method, 4> methods{
     {{"apart", ""}, {"cache", "in L2"}, {"cluster", "in a cluster"}, {"", ""}}};
 
-template <class Real>
-void compare_methods(Index n, bool real) {
-  const Cube<Real> cube(n, real);
-  cube.run_cufft();
-  std::printf("%5ld %-8s %-7s", n, real ? "real" : "complex", cube.precision);
+void compare_methods(const Problem& problem) {
+  const Case cube(problem);
+  std::printf("%-26s", problem.name().c_str());
   std::vector<std::optional<weft::Plan>> plans(methods.size());
   std::vector<std::function<void()>> jobs{[&] { cube.copy(); }, [&] { cube.run_cufft(); }};
   auto slot = plans.begin();
   for (const Method& method : methods) {
     std::optional<weft::Plan>& kept = *slot++;
     setenv(method_variable, method.name, 1);
-    weft::Plan plan = cube.make_plan();
+    weft::Plan plan = problem.make_plan();
     if (plan.report().text().find(method.reported) == std::string::npos) continue;
     jobs.emplace_back([&cube, &ready = kept.emplace(std::move(plan))] { cube.run(ready); });
-    cube.spoil_output();
+    cube.check(*kept);
     // A profiler that is told to wait sees this one call of each method.
     cudaProfilerStart();
     jobs.back()();
     cudaProfilerStop();
-    cube.check();
   }
-  const std::vector<double> times = time_jobs(jobs);
+  const std::vector<double> times = time_graphs(jobs);
   std::printf(" %8.3f %7.2f", times[0], times[1] / times[0]);
   auto time = times.begin() + 2;
   for (const auto& plan : plans) {
@@ -55,12 +52,11 @@ void compare_methods(Index n, bool real) {
 void run_sweeps(const std::vector<Index>& sizes) {
   const char* given = std::getenv(method_variable);
   const std::string before = given == nullptr ? "" : given;
-  std::puts("Forward 3-D transforms by where a plane waits, in copies of the input");
-  std::puts(" size                   copy ms   cuFFT   apart   cache cluster default");
+  std::puts("3-D transforms by where a plane waits, in copies of the input");
+  std::puts("                            copy ms   cuFFT   apart   cache cluster default");
   for (const Index n : sizes) {
-    for (const bool real : {false, true}) {
-      compare_methods<float>(n, real);
-      compare_methods<double>(n, real);
+    for (const Kind kind : {Kind::complex, Kind::real, Kind::real_inverse}) {
+      for (const bool single : {true, false}) compare_methods({{n, n, n}, 1, kind, single});
     }
   }
   setenv(method_variable, before.c_str(), 1);

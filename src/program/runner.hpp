@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "program/stage.hpp"
 
@@ -28,6 +30,9 @@ struct Addresses {
   std::byte* locate(const Piece& piece) const { return locate(piece, piece.box.lower[0], 0); }
 };
 
+/// Slow tasks that may run side by side, on any thread.
+using Preparations = std::vector<std::function<void()>>;
+
 struct RunnerSettings {
   int threads = 1;
   /// Selects among an engine's kernel shapes. 0 is its best guess, and any value is valid.
@@ -52,6 +57,8 @@ class Runner {
   /// Allocates nothing. On the host it returns with its stores visible to other processes, and
   /// passes on what a callback threw. On a GPU it only queues work on the stream.
   virtual void run(const Addresses& addresses) = 0;
+  /// Adds what the first `run` would otherwise do one after the other, such as compiling.
+  virtual void list_preparations(Preparations& /*preparations*/) const {}
 
   virtual std::size_t scratch_bytes() const = 0;
   /// The memory that it holds itself, such as tables of twiddles.

@@ -136,7 +136,7 @@ void Rig::run(const Stage& stage) {
   const auto entry = std::ranges::find_if(detail::engines(), [&](const detail::EngineEntry& e) {
     return e.name == engine && e.device == device;
   });
-  const auto runner = entry->make_runner(stage, settings);
+  const auto runner = make_runner ? make_runner(stage) : entry->make_runner(stage, settings);
   const Index memory_bytes = std::ssize(memory_);
   const Index scratch_at = (memory_bytes / 256 + 1) * 256;
   const auto scratch_bytes = static_cast<Index>(runner->scratch_bytes());

@@ -27,6 +27,8 @@ class Rig {
   Engine engine = Engine::weft;
   Device device = Device::cpu;
   detail::RunnerSettings settings;
+  /// If set, it takes the place of the engine's.
+  std::function<std::unique_ptr<detail::Runner>(const Stage&)> make_runner;
   /// Of the latest run.
   int sweeps = 0;
   std::string description;

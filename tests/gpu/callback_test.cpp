@@ -126,13 +126,17 @@ TEST_P(CudaCallbacks, CodeWrittenForCufftPorts) {
   Callback load = ops::cuda<std::int16_t, float>(source, "load");
   Callback store = ops::cuda<std::complex<float>, float>(source, "store");
   load.raw = store.raw = true;
-  load.shared_bytes = 1024 * sizeof(float);
-  RealPlan<float> plan(MPI_COMM_WORLD, shape_, on_gpu({.forward = {{load}, {store}}}));
-  auto samples = plan.make_input_of<std::int16_t>();
-  auto parts = plan.make_output_of<float>();
-  set(samples, constant(200));
-  plan.forward(samples, parts);
-  EXPECT_LT(deviation(parts, spike({0, 0, 0}, 2 * points_)), 1e-6 * points_);
+  // The second leaves no room for a tile.
+  for (const std::size_t bytes :
+       {1024 * sizeof(float), detail::gpu_properties().shared_bytes_per_block}) {
+    load.shared_bytes = store.shared_bytes = bytes;
+    RealPlan<float> plan(MPI_COMM_WORLD, shape_, on_gpu({.forward = {{load}, {store}}}));
+    auto samples = plan.make_input_of<std::int16_t>();
+    auto parts = plan.make_output_of<float>();
+    set(samples, constant(200));
+    plan.forward(samples, parts);
+    EXPECT_LT(deviation(parts, spike({0, 0, 0}, 2 * points_)), 1e-6 * points_);
+  }
 }
 
 TEST_P(CudaCallbacks, FieldsInAndOtherFieldsOut) {

@@ -1,13 +1,8 @@
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-
 #include "cpu/rig.hpp"
 #include "device/cuda/nvrtc.hpp"
 #include "gpu/codegen/kernels.hpp"
-#include "gpu/launch/cache.hpp"
 #include "gpu/shapes/plane_shape.hpp"
 #include "gpu/stage/moves.hpp"
 #include "gpu/stage/splits.hpp"
@@ -23,13 +18,15 @@ using detail::Position;
 using detail::Section;
 
 constexpr std::size_t kib = 1024;
-const detail::GpuProperties turing{0, "T4", "", 75, 40, 1024, 65536, 64 * kib, 64 * kib};
-const detail::GpuProperties hopper{0, "H100", "", 90, 132, 2048, 65536, 227 * kib, 228 * kib};
+const detail::GpuProperties turing{0,    "T4",  "",       75,       40,
+                                   1024, 65536, 64 * kib, 64 * kib, 4096 * kib};
+const detail::GpuProperties hopper{0,    "H100", "",        90,        132,
+                                   2048, 65536,  227 * kib, 228 * kib, 8192 * kib};
 
 /// Along axis 1 of a box whose fastest axis is that one or, if `across`, the last.
 Section section_along(ElementType type, const std::vector<Transform>& transforms, bool across,
                       Index batch = 1) {
-  const Box box = Box::of_shape({batch, transforms[0].length, 4096});
+  const Box box = Box::of_shape({batch, transforms[0].inputs(), 4096});
   Stage stage = transform_stage(box, type, transforms);
   const auto piece = [&](const Box& part, detail::Space space) {
     const Indices order = across ? Indices{0, 1, 2} : Indices{0, 2, 1};
@@ -72,6 +69,12 @@ void compile_tile(const Section& section, const detail::GpuProperties& gpu) {
   compile(detail::tile_kernel(section, detail::choose_tile(section, gpu, 0).value()).source, gpu);
 }
 
+void compile_link(const Section& first, const Section& second, const detail::GpuProperties& gpu) {
+  const detail::End ring = detail::Sequence().reserve(Box::of_shape({1}), ElementType::uint8, {0});
+  compile(detail::linked_kernel(detail::choose_link(first, second, gpu, 0).value(), ring).source,
+          gpu);
+}
+
 class Nvrtc : public testing::Test {
   void SetUp() override {
     if (const auto obstacle = detail::nvrtc_obstacle()) GTEST_SKIP() << *obstacle;
@@ -90,10 +93,29 @@ TEST_F(Nvrtc, CompilesEveryKind) {
   compile_tile(forward_section(ElementType::complex64, Kind::hc2r, 9, false), hopper);
 }
 
+TEST_F(Nvrtc, CompilesRealInversesAndSums) {
+  for (const Index length : {9, 384}) {
+    const Transform inverse = whole_transform(1, Kind::rfft, Direction::backward, length);
+    compile_tile(section_along(ElementType::complex64, {inverse}, false, 2), hopper);
+  }
+  Section summed = section_along(
+      ElementType::float32, {whole_transform(1, Kind::rfft, Direction::forward, 128)}, false, 8);
+  summed.group = 8;
+  compile_tile(summed, hopper);
+}
+
 TEST_F(Nvrtc, CompilesTwoAxesPlaneByPlane) {
   const auto parts = halves_of_planes(96);
-  compile(detail::plane_kernel(detail::choose_planes(parts[0], parts[1], turing, 0).value()).source,
-          turing);
+  compile_link(parts[0], parts[1], turing);
+}
+
+TEST_F(Nvrtc, CompilesLargePrimesAndLongLines) {
+  compile_tile(forward_section(ElementType::float32, Kind::rfft, 134, false), turing);
+  const auto levels =
+      detail::split_levels(forward_section(ElementType::float32, Kind::rfft, 128, false), {8, 8});
+  compile_link(levels[0], levels[1], hopper);
+  const Section prime = forward_section(ElementType::complex128, Kind::fft, 29, true);
+  for (const Section& part : detail::split_levels(prime, {8, 8})) compile_tile(part, turing);
 }
 
 TEST_F(Nvrtc, CompilesAPlaneInACluster) {
@@ -171,47 +193,22 @@ TEST_F(Nvrtc, ReportsABadCallback) {
   EXPECT_NE(error_of([&] { compile_tile(section, hopper); }).find("only a CPU"), std::string::npos);
 }
 
-TEST(TileShapes, FitTheChipAtEverySmoothLength) {
+TEST(TileShapes, FitTheChipAtEveryShortLength) {
   for (Index length = 1; length <= 2048; ++length) {
     const auto type = length % 3 == 0 ? ElementType::complex64 : ElementType::complex128;
     const Section section = forward_section(type, Kind::fft, length, length % 5 < 2);
     for (const detail::GpuProperties& gpu : {turing, hopper}) {
       const auto shape = detail::choose_tile(section, gpu, static_cast<int>(length) - 100);
-      ASSERT_EQ(shape.has_value(), detail::is_smooth(length)) << length;
-      if (!shape) continue;
-      EXPECT_EQ(Indices(shape->factoring.radices).product(), length);
+      if (!shape && length > 1024 && !detail::is_smooth(length)) continue;
+      ASSERT_TRUE(shape) << length;
+      const Index points = Indices(shape->factoring.radices).product();
+      EXPECT_TRUE(shape->chirped ? points >= 2 * length - 2 : points == length) << length;
       EXPECT_LE(shape->lines * shape->factoring.threads, 1024);
       EXPECT_LE(shape->shared_bytes, gpu.shared_bytes_per_block);
     }
   }
   EXPECT_FALSE(detail::choose_tile(forward_section(ElementType::complex64, Kind::fft, 8192, false),
                                    turing, 0));
-}
-
-TEST(KernelCache, MissesWhatIsDamagedAndSurvivesAnUnusableFolder) {
-  namespace fs = std::filesystem;
-  std::string folder = fs::temp_directory_path() / "weft-cache-XXXXXX";
-  ASSERT_NE(mkdtemp(folder.data()), nullptr);
-  setenv("WEFT_CACHE_DIR", folder.c_str(), 1);
-  const std::string binary("bi\0na\nry", 8);
-  EXPECT_FALSE(detail::read_cached("key\n"));
-  ASSERT_TRUE(detail::write_cached("key\n", binary));
-  EXPECT_EQ(detail::read_cached("key\n"), binary);
-
-  const fs::path entry = fs::directory_iterator(folder)->path();
-  for (std::uintmax_t byte = fs::file_size(entry); byte-- > 0;) {
-    std::fstream(entry).seekp(static_cast<std::streamoff>(byte)).put('!');
-    EXPECT_FALSE(detail::read_cached("key\n")) << byte;
-    detail::write_cached("key\n", binary);
-    fs::resize_file(entry, byte);
-    EXPECT_FALSE(detail::read_cached("key\n")) << byte;
-    detail::write_cached("key\n", binary);
-  }
-  setenv("WEFT_CACHE_DIR", (entry / "below a file").c_str(), 1);
-  EXPECT_FALSE(detail::write_cached("key\n", binary));
-  EXPECT_FALSE(detail::read_cached("key\n"));
-  unsetenv("WEFT_CACHE_DIR");
-  fs::remove_all(folder);
 }
 
 }  // namespace

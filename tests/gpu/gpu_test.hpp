@@ -4,6 +4,7 @@
 
 #include "cpu/rig.hpp"
 #include "engine/engine.hpp"
+#include "gpu/stage/assembly.hpp"
 #include "weft/device.hpp"
 #include "weft/options.hpp"
 
@@ -33,6 +34,33 @@ inline Rig gpu_rig(int seed, Engine engine = Engine::weft) {
   rig.device = Device::gpu;
   rig.engine = engine;
   return rig;
+}
+
+/// Plans for a GPU other than the one that runs the kernels.
+inline Rig rig_for(int seed, const detail::GpuProperties& gpu, int variant = 0) {
+  Rig rig = gpu_rig(seed);
+  rig.make_runner = [gpu, variant](const Stage& stage) {
+    return detail::assemble_runner(stage, {.variant = variant}, nullptr, gpu);
+  };
+  return rig;
+}
+
+/// For a GPU with so little memory on chip that a line of 450 points is long, and with so few
+/// multiprocessors that a ring is used many times over.
+inline Rig small_chip_rig(int seed) {
+  detail::GpuProperties gpu = detail::gpu_properties();
+  gpu.shared_bytes_per_block = gpu.shared_bytes_per_multiprocessor = 3584;
+  gpu.multiprocessors = 2;
+  gpu.l2_bytes = 600 << 10;
+  return rig_for(seed, gpu);
+}
+
+/// For a GPU on which a small array gets the tiles and the prefetches of a large one.
+inline Rig small_cache_rig(int seed, int variant = 0) {
+  detail::GpuProperties gpu = detail::gpu_properties();
+  gpu.multiprocessors = 1;
+  gpu.l2_bytes = 256;
+  return rig_for(seed, gpu, variant);
 }
 
 inline Options on_gpu(Options options = {}) {

@@ -84,10 +84,13 @@ TEST_P(GpuPlans, ACallIsCapturedInAGraph) {
                             with_engine({.norm = Norm::forward, .stream = stream}));
     auto field = plan.make_input();
     auto spectrum = plan.make_output();
+    auto restored = plan.make_input();
     CUgraph graph = nullptr;
     CUgraphExec replay = nullptr;
     WEFT_CUDA(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
     plan.forward(field, spectrum);
+    // Its kernels are compiled and loaded during the capture.
+    plan.backward(spectrum, restored);
     WEFT_CUDA(cuStreamEndCapture, stream, &graph);
     WEFT_CUDA(cuGraphInstantiateWithFlags, &replay, graph, 0);
     for (const Index k : {1, 2}) {
@@ -95,6 +98,7 @@ TEST_P(GpuPlans, ACallIsCapturedInAGraph) {
       WEFT_CUDA(cuGraphLaunch, replay, stream);
       synchronize(stream);
       EXPECT_LT(deviation(spectrum, spike({k, 2, 3}, 1)), 1e-6);
+      EXPECT_LT(deviation(restored, wave(shape, {k, 2, 3})), 1e-5);
     }
     WEFT_CUDA(cuGraphExecDestroy, replay);
     WEFT_CUDA(cuGraphDestroy, graph);

@@ -1,9 +1,10 @@
 #include <algorithm>
 
+#include "base/arithmetic.hpp"
 #include "base/fail.hpp"
 #include "cpu/checks.hpp"
 #include "gpu/gpu_test.hpp"
-#include "gpu/shapes/radices.hpp"
+#include "support/variable.hpp"
 
 namespace weft::test {
 namespace {
@@ -46,7 +47,17 @@ TEST_P(GpuStages, EverySmoothLengthTakesOneSweep) {
   int number = 0;
   for (int length = 1; length <= 512; ++length) {
     if (!detail::is_smooth(length) || number++ % parts != GetParam()) continue;
-    Rig rig = gpu_rig(length);
+    Rig rig = number / parts % 2 == 0 ? gpu_rig(length) : small_cache_rig(length);
+    check_length(rig, length);
+    EXPECT_EQ(rig.sweeps, 1) << length;
+  }
+}
+
+TEST_P(GpuStages, ShortLinesWithLargePrimesTakeOneSweep) {
+  int number = 0;
+  for (int length = 17; length <= 1024; length += length < 140 ? 1 : 29) {
+    if (detail::is_smooth(length) || number++ % parts != GetParam()) continue;
+    Rig rig = number / parts % 2 == 0 ? gpu_rig(length) : small_cache_rig(length);
     check_length(rig, length);
     EXPECT_EQ(rig.sweeps, 1) << length;
   }
@@ -57,9 +68,25 @@ TEST_P(GpuStages, LongAndAwkwardLengths) {
                                   8192, 17,   34,   131,  257,  511,  1009, 4099};
   Rig rig = gpu_rig(GetParam());
   check_length(rig, lengths[GetParam()]);
-  if (!detail::is_smooth(lengths[GetParam()])) {
-    EXPECT_NE(rig.description.find("prime factor"), std::string::npos) << rig.description;
+  EXPECT_FALSE(contains(rig.description, "cuFFT")) << rig.description;
+}
+
+// Odd and even radices and counts of butterflies pair their points differently.
+TEST_P(GpuStages, RealLinesWithMirroredPasses) {
+  constexpr int lengths[parts] = {2,   6,   24,  50,  90,   128,  250,  294,
+                                  384, 486, 512, 600, 1024, 1536, 2048, 4096};
+  int mirrored = 0;
+  for (const Direction direction : {Direction::forward, Direction::backward}) {
+    for (const int variant : {0, 1}) {
+      Rig rig = small_cache_rig(GetParam(), variant);
+      const auto precision = static_cast<ElementType>((GetParam() + variant) % 2);
+      check_stage(rig, Box::of_shape({1, 9, 1}),
+                  direction == Direction::forward ? precision : complex_type(precision),
+                  {whole_transform(2, Kind::rfft, direction, lengths[GetParam()])}, 0);
+      mirrored += contains(rig.description, "mirror images") ? 1 : 0;
+    }
   }
+  EXPECT_EQ(mirrored > 0, GetParam() > 0);
 }
 
 TEST_P(GpuStages, CosineAndSineKinds) {
@@ -90,7 +117,8 @@ TEST_P(GpuStages, HalfComplexAndHartleyKinds) {
 TEST_P(GpuStages, RandomTransformsOnRandomPieces) {
   for (int seed = GetParam(); seed < 12 * parts; seed += parts) {
     SCOPED_TRACE(seed);
-    Rig rig = gpu_rig(seed, seed % 7 == 0 ? Engine::cufft : Engine::weft);
+    Rig rig = seed % 3 == 1 ? small_cache_rig(seed, seed / 3)
+                            : gpu_rig(seed, seed % 7 == 0 ? Engine::cufft : Engine::weft);
     rig.settings.variant = seed;
     const int dimensions = 1 + static_cast<int>(rig.below(3));
     const Index longest = dimensions == 1 ? 300 : dimensions == 2 ? 64 : 24;

@@ -27,22 +27,22 @@ def _columns(suite: Suite, means: bool = True) -> str:
     return table(["Case", "Weft, ms", "Copies", *peers], rows)
 
 
-def _families(suite: Suite) -> str:
+def _families(suite: Suite, peer: str = "MKL") -> str:
     """A row for each family of a wide suite, whose name ends each case's."""
     families: dict[str, Suite] = {}
     for case, row in suite.items():
         name, _, family = case.removesuffix(")").partition(" (")
-        if row.speed("MKL"):
+        if row.speed(peer):
             families.setdefault(family, {})[name] = row
     everything = {case: row for cases in families.values() for case, row in cases.items()}
     rows = []
     for family, cases in [*sorted(families.items()), ("all", everything)] if families else []:
-        speeds = {case: row.speed("MKL") or 0 for case, row in cases.items()}
+        speeds = {case: row.speed(peer) or 0 for case, row in cases.items()}
         worst = min(speeds, key=speeds.__getitem__)
         lost = f"{sum(speed < 1 for speed in speeds.values())} of {len(speeds)}"
-        mean = ratio(mean_speed(cases, "MKL")[0])
+        mean = ratio(mean_speed(cases, peer)[0])
         rows.append([family, mean, lost, f"{pretty(worst)}: {ratio(speeds[worst])}"])
-    return table(["Family", "MKL", "Cases lost", "Worst"], rows)
+    return table(["Family", peer, "Cases lost", "Worst"], rows)
 
 
 def _with_threaded_peers(suite: Suite) -> Suite:
@@ -101,6 +101,8 @@ TABLES: dict[str, Callable[[Suite], str]] = {
     "extras": _pairs,
     "tuning": _tuning,
     "gpu": _columns,
+    "gpu-inverse": _columns,
+    "gpu-wide": lambda suite: _families(suite, "cuFFT"),
     "gpu-extras": _pairs,
 }
 

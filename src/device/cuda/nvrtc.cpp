@@ -67,7 +67,7 @@ std::optional<std::string> nvrtc_obstacle(int architecture) try {
 }
 
 Compilation compile_cuda(const std::string& source, std::span<const SourceFile> headers,
-                         int architecture) {
+                         int architecture, bool plain) {
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const SourceFile& header : headers) {
@@ -84,8 +84,14 @@ Compilation compile_cuda(const std::string& source, std::span<const SourceFile> 
   const bool native = known == architecture;
   const std::string target = concat(native ? "-arch=sm_" : "-arch=compute_", known);
   const std::string include = "-I" + toolkit_headers();
-  const std::vector<const char*> options{target.c_str(), include.c_str(), "-std=c++17",
-                                         "-default-device", "-w"};
+  std::vector<const char*> options{target.c_str(), include.c_str(), "-std=c++17", "-default-device",
+                                   "-w"};
+  int major = 0;
+  int minor = 0;
+  WEFT_NVRTC(nvrtcVersion, &major, &minor);
+  if (plain && std::pair(major, minor) >= std::pair(12, 4)) options.push_back("--minimal");
+  // Weft has a cache of its own.
+  if (std::pair(major, minor) >= std::pair(12, 9)) options.push_back("--no-cache");
   const nvrtcResult result = WEFT_NVRTC_FUNCTION(nvrtcCompileProgram)(
       program, static_cast<int>(options.size()), options.data());
 

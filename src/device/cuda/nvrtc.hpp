@@ -29,8 +29,9 @@ std::optional<std::string> nvrtc_obstacle();
 std::optional<std::string> nvrtc_obstacle(int architecture);
 
 /// Compiles all of `source` as device code, for a compute capability such as 90. It gives machine
-/// code, or PTX for a GPU that is newer than the compiler. It needs no GPU.
+/// code, or PTX for a GPU that is newer than the compiler. It needs no GPU. A `plain` source
+/// uses neither textures nor the device runtime, which lets it compile sooner.
 Compilation compile_cuda(const std::string& source, std::span<const SourceFile> headers,
-                         int architecture);
+                         int architecture, bool plain = false);
 
 }  // namespace weft::detail

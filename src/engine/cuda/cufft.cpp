@@ -97,6 +97,14 @@ class CufftCall : public Runner {
     }
   }
 
+  /// The copies of a direct call are seldom needed, so they wait until then.
+  void list_preparations(Preparations& preparations) const override {
+    for (const Runner* part : {direct_ && !hermitian_ ? nullptr : gather_.get(), hermitian_.get(),
+                               direct_ ? scale_.get() : scatter_.get()}) {
+      if (part != nullptr) part->list_preparations(preparations);
+    }
+  }
+
   std::size_t scratch_bytes() const override { return 0; }
 
   /// This and `describe` speak of the latest call, or of one with aligned arrays.
@@ -163,10 +171,6 @@ bool is_direct(const Section& section) {
 }  // namespace
 
 void add_cufft_section(Sequence& sequence, const Section& section) {
-  if (const auto obstacle = cufft_obstacle()) {
-    fail(ErrorCode::unavailable, "a transform of length ", section.transforms.front().length,
-         " needs cuFFT on a GPU, but there is ", *obstacle);
-  }
   if (section.transforms.size() > 1 || is_direct(section)) {
     sequence.add(std::make_unique<CufftCall>(section, sequence));
   } else {

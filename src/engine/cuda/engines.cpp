@@ -1,8 +1,5 @@
 #include "engine/cuda/engines.hpp"
 
-#include <algorithm>
-
-#include "base/arithmetic.hpp"
 #include "device/cuda/driver.hpp"
 #include "device/cuda/nvrtc.hpp"
 #include "device/gpus.hpp"
@@ -43,26 +40,22 @@ std::size_t l2_bytes() {
 }
 
 bool kernels_accept(std::span<const Transform> transforms, const Box& box, Element element,
-                    bool plain, const RunnerSettings& settings) {
-  if (goes_by_planes(transforms, box, element, l2_bytes())) return true;
-  // An axis that needs cuFFT costs three sweeps alone, so cuFFT had better do them all.
-  const auto smooth = [](const Transform& transform) { return is_smooth(transform.length); };
-  return !settings.named && !std::ranges::all_of(transforms, smooth) &&
-         cufft_accepts(transforms, box, element, plain, settings);
+                    bool /*plain*/, const RunnerSettings& /*settings*/) {
+  return goes_by_planes(transforms, box, element, l2_bytes());
 }
 
-template <bool own_kernels, AddLibrarySection add_library_section>
+template <AddLibrarySection add_library_section>
 std::unique_ptr<Runner> make_gpu_runner(const Stage& stage, const RunnerSettings& settings) {
-  return assemble_runner(stage, settings, own_kernels, add_library_section);
+  return assemble_runner(stage, settings, add_library_section);
 }
 
 }  // namespace
 
 constexpr EngineEntry weft_gpu_engine{Engine::weft, Device::gpu, kernel_obstacle, kernels_accept,
-                                      make_gpu_runner<true, add_cufft_section>};
+                                      make_gpu_runner<nullptr>};
 constexpr EngineEntry cufft_engine{Engine::cufft, Device::gpu, engine_obstacle<cufft_obstacle>,
-                                   cufft_accepts, make_gpu_runner<false, add_cufft_section>};
+                                   cufft_accepts, make_gpu_runner<add_cufft_section>};
 constexpr EngineEntry vkfft_engine{Engine::vkfft, Device::gpu, engine_obstacle<vkfft_obstacle>,
-                                   accepts_none, make_gpu_runner<false, add_vkfft_section>};
+                                   accepts_none, make_gpu_runner<add_vkfft_section>};
 
 }  // namespace weft::detail

@@ -29,7 +29,7 @@ KernelSpec flat_kernel(KernelBuilder& builder, const Section& section, const cha
                         alias("Destination", "DestinationSide"), alias("Order", walk.type),
                         constant("members", section.members(), "Coordinate"), "};\n"));
   builder.spec().launch = {ceil_div(walk.count, flat_threads), flat_threads,
-                           callback_shared_bytes(section)};
+                           callback_shared_bytes(section), builder.spec().launch.early};
   extents[0] = std::max(section.source.box.extent(0), length);
   return builder.finish("flat_kernels.cuh", concat(function, "<Shape>(arguments)"), extents);
 }

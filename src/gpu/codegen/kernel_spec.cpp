@@ -10,6 +10,8 @@
 namespace weft::detail {
 namespace {
 
+constexpr std::string_view aligned_line = "#define WEFT_ALIGNED true\n";
+
 /// Several sources get a namespace each, so that their names may clash. Their includes stay
 /// outside.
 std::string user_code(const std::vector<std::string>& sources) {
@@ -65,6 +67,12 @@ int KernelBuilder::add_complex_table(std::span<const Root> values) {
   return add_real_table({reinterpret_cast<const long double*>(values.data()), 2 * values.size()});
 }
 
+int KernelBuilder::add_complex_table(std::span<const std::complex<double>> values) {
+  if (precision_ == ElementType::float64) return add_table(std::as_bytes(values));
+  const std::vector<std::complex<float>> table(values.begin(), values.end());
+  return add_table(std::as_bytes(std::span(table)));
+}
+
 std::string KernelBuilder::include(const Callback& callback) {
   const auto number =
       std::ranges::find(user_sources_, callback.cuda_source) - user_sources_.begin();
@@ -79,17 +87,25 @@ KernelSpec KernelBuilder::finish(const char* header, const std::string& body,
   // The kinds compute with up to eight times an index.
   const bool wide = *std::ranges::max_element(extents) >= Index{1} << 28;
   const int cluster = spec_.source.cluster;
+  require(header);
+  std::string includes;
+  for (const std::string& name : headers_) includes += concat("#include \"", name, "\"\n");
   spec_.source.text = concat(
-      "namespace weft::device {\nusing Real = ", device_type(precision_),
+      aligned_line, "namespace weft::device {\nusing Real = ", device_type(precision_),
       ";\nusing Coordinate = ", wide ? "long long" : "int",
       ";\nconstexpr int dimensions = ", extents.size(),
-      ";\nconstexpr int argument_words = ", spec_.words.size(), ";\n}\n#include \"", header, "\"\n",
-      declarations_, "namespace weft::device {\n", definitions_,
-      "extern \"C\" __global__ void __launch_bounds__(", spec_.launch.threads, ", ",
-      resident_blocks, ")", cluster > 0 ? concat(" __cluster_dims__(", cluster, ", 1, 1)") : "",
-      "\nweft_kernel(const __grid_constant__ Arguments arguments) { ", body, "; }\n}\n",
-      user_code(user_sources_), "#line 1 \"adapter.cu\"\n", adapters_);
+      ";\nconstexpr int argument_words = ", spec_.words.size(), ";\n}\n", includes, declarations_,
+      "namespace weft::device {\n", definitions_, "extern \"C\" __global__ void __launch_bounds__(",
+      spec_.launch.threads, ", ", resident_blocks, ")",
+      cluster > 0 ? concat(" __cluster_dims__(", cluster, ", 1, 1)") : "",
+      "\nweft_kernel(const __grid_constant__ Arguments arguments) { follow_previous_kernel(); ",
+      body, "; }\n}\n", user_code(user_sources_), "#line 1 \"adapter.cu\"\n", adapters_);
   return std::move(spec_);
+}
+
+KernelSource misaligned(KernelSource source) {
+  source.text.replace(0, aligned_line.size(), "#define WEFT_ALIGNED false\n");
+  return source;
 }
 
 std::string device_type(Element element) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,8 +20,7 @@ struct Binding {
   /// The word of the first pointer or, if `indirect`, of a table with room for them.
   int first_word = 0;
   bool indirect = false;
-  /// The word that tells whether all are multiples of `alignment`, or -1.
-  int aligned_word = -1;
+  /// A call whose pointers are not all multiples of this needs the `misaligned` kernel.
   Index alignment = 1;
 };
 
@@ -53,6 +53,10 @@ class KernelBuilder {
   /// In the kernel's precision.
   int add_real_table(std::span<const long double> values);
   int add_complex_table(std::span<const Root> values);
+  int add_complex_table(std::span<const std::complex<double>> values);
+
+  /// Includes a file of gpu/kernels.
+  void require(const char* header) { headers_.insert(header); }
 
   /// Code in namespace weft::device, before the user's.
   void define(const std::string& code) { definitions_ += code; }
@@ -71,12 +75,16 @@ class KernelBuilder {
  private:
   ElementType precision_;
   KernelSpec spec_;
+  std::set<std::string> headers_;
   std::string declarations_;
   std::string definitions_;
   std::string adapters_;
   std::vector<std::string> user_sources_;
   int numbers_ = 0;
 };
+
+/// The same kernel, for arrays that are aligned only as their real type.
+KernelSource misaligned(KernelSource source);
 
 /// The type of an element in device code.
 std::string device_type(Element element);

@@ -2,7 +2,7 @@
 
 #include "gpu/codegen/kernel_spec.hpp"
 #include "gpu/shapes/cluster_shape.hpp"
-#include "gpu/shapes/plane_shape.hpp"
+#include "gpu/shapes/link_shape.hpp"
 
 // The kernels that sections are run with. Making their specs needs no GPU.
 
@@ -11,8 +11,10 @@ namespace weft::detail {
 /// The whole of a section with one transform or a convolution.
 KernelSpec tile_kernel(const Section& section, const TileShape& shape);
 
-/// Two sections with one transform each, plane by plane: through the L2 cache, or in a cluster.
-KernelSpec plane_kernel(const PlaneShape& planes);
+/// Two sections that meet in the L2 cache, in a `ring` of the scratch.
+KernelSpec linked_kernel(const LinkShape& link, const End& ring);
+
+/// Two sections with one transform each, plane by plane in a cluster.
 KernelSpec cluster_kernel(const ClusterShape& cluster);
 
 /// The whole of a section without transforms.

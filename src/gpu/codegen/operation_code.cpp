@@ -15,6 +15,7 @@ struct OperationWriter {
   std::string side;
 
   std::string operator()(const Callback& callback) const {
+    builder.spec().launch.early = false;
     return callback_expression(builder, chain, callback, side);
   }
 
@@ -29,6 +30,7 @@ struct OperationWriter {
   }
 
   std::string operator()(const Multiply& multiply) const {
+    builder.spec().launch.early = false;
     Indices strides{multiply.batch_stride};
     for (const Index stride : multiply.strides) strides.push_back(stride);
     const auto bytes = static_cast<Index>(size_of(multiply.type));
@@ -55,7 +57,7 @@ struct OperationWriter {
   }
 
   std::string operator()(const MultiplyTwiddle& multiply) const {
-    builder.declare_adapter("#include \"twiddle.cuh\"\n");
+    builder.require("twiddle.cuh");
     std::string words;
     using Words = std::array<Word, sizeof(Twiddle) / sizeof(Word)>;
     for (const Word word : std::bit_cast<Words>(multiply.twiddle)) words += concat(word, "ULL, ");

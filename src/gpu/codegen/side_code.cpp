@@ -103,6 +103,7 @@ Binding bind_end(KernelBuilder& builder, const End& end, bool pairs) {
   for (const Piece& piece : end.pieces) count += binding.separate ? piece.box.extent(0) : 1;
   binding.indirect = count > most_direct_pointers;
   if (binding.indirect) {
+    builder.spec().launch.early = false;
     binding.first_word = builder.add_table(std::vector<std::byte>(count * sizeof(Index)));
   } else {
     binding.first_word = builder.add_word(0);
@@ -114,7 +115,7 @@ Binding bind_end(KernelBuilder& builder, const End& end, bool pairs) {
   const bool doubtful = std::ranges::any_of(end.pieces, [&](const Piece& piece) {
     return piece.space != Space::workspace || piece.offset % binding.alignment != 0;
   });
-  if (doubtful && binding.alignment > certain) binding.aligned_word = builder.add_word(0);
+  if (!doubtful || binding.alignment <= certain) binding.alignment = 1;
   builder.spec().bindings.push_back(binding);
   return binding;
 }
@@ -141,7 +142,8 @@ void define_side(KernelBuilder& builder, const std::string& name, const End& end
       alias("Strides", list_type(common_strides(end, binding.separate))),
       alias("Cuts", concat("Grid<", grid, ">")), constant("cell_table", table_word),
       constant("pointers", binding.first_word), constant("indirect", binding.indirect, "bool"),
-      constant("separate", binding.separate, "bool"), constant("aligned", binding.aligned_word),
+      constant("separate", binding.separate, "bool"),
+      "  static constexpr bool aligned = ", binding.alignment > 1 ? "WEFT_ALIGNED" : "true", ";\n",
       constant("pairs", pairs, "bool"), "  static constexpr auto caching = Caching(",
       static_cast<int>(end.caching), ");\n", constant("raw", raw, "bool"),
       constant("group", group, "Coordinate"), constant("accumulate", accumulate, "bool"), "};\n"));
@@ -149,6 +151,10 @@ void define_side(KernelBuilder& builder, const std::string& name, const End& end
 }
 
 }  // namespace
+
+int bind_scratch(KernelBuilder& builder, const End& end) {
+  return bind_end(builder, end, false).first_word;
+}
 
 void define_source(KernelBuilder& builder, const Section& section, int pair_axis) {
   define_side(builder, "SourceSide", section.source, section.before, pair_axis, 1, false);

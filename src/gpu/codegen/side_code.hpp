@@ -11,4 +11,7 @@ namespace weft::detail {
 void define_source(KernelBuilder& builder, const Section& section, int pair_axis = -1);
 void define_destination(KernelBuilder& builder, const Section& section, int pair_axis = -1);
 
+/// Gives the word that points to an end in the scratch.
+int bind_scratch(KernelBuilder& builder, const End& end);
+
 }  // namespace weft::detail

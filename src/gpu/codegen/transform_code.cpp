@@ -33,7 +33,7 @@ CoreFft core_of(const Transform& transform, ElementType precision, bool complex)
     core.input_type = type(complex || !forward);
     core.output_type = type(complex || forward);
     core.sign = forward ? -1 : 1;
-    core.paired = !complex && forward;
+    core.paired = !complex && forward && !core.odd_real();
   } else {
     core.reduction = reduce_unpadded(transform);
     core.input_type = core.output_type = type(complex);
@@ -46,6 +46,7 @@ CoreFft core_of(const Transform& transform, ElementType precision, bool complex)
   core.items = !core.paired        ? core.size
                : core.shift() == 2 ? (core.size + 1) / 2
                                    : core.size / 2 + 1;
+  core.level = {core.size, core.size, 1, core.sign, true, true, complex};
   return core;
 }
 
@@ -53,6 +54,7 @@ const char* kind_template(const CoreFft& core) {
   constexpr std::array by_shift{"Fourier", "ToWholeModes", "FromWholeModes", "ToHalfModes"};
   if (is_packed_fourier(core.transform.kind)) return core.paired ? "ToModeParts" : "FromModeParts";
   if (core.transform.kind != Kind::rfft) return by_shift[core.shift() + 1];
+  if (core.odd_real()) return core.sign < 0 ? "OddRealForward" : "OddRealBackward";
   return core.paired ? "RealForward" : "RealBackward";
 }
 
@@ -71,6 +73,19 @@ std::string reduced_struct(const char* name, const ReducedSide& side) {
                 member("first_edge", side.edges[0]), member("second_edge", side.edges[1]),
                 "  static constexpr Real edge_weight = ",
                 real_literal(side.edges[0] < 0 ? 1 : side.edge_weight), ";\n};\n");
+}
+
+std::string kind_members(KernelBuilder& builder, const std::string& name, const CoreFft& core) {
+  const std::string kind = concat(kind_template(core), "<", name, ">");
+  const Level& level = core.level;
+  const std::string common = constant("span", level.span, "Coordinate") +
+                             constant("sublines", level.sublines(), "Coordinate");
+  if (core.whole()) return common + alias("Kind", kind);
+  builder.require("long_lines.cuh");
+  return concat(common, alias("Whole", kind), alias("Kind", concat("Level<", name, ">")),
+                constant("axis", core.transform.axis), constant("total", level.total, "Coordinate"),
+                constant("radix", level.radix, "Coordinate"), constant("level_sign", level.sign),
+                constant("enters", level.enters, "bool"), constant("leaves", level.leaves, "bool"));
 }
 
 std::string window_type(const Transform& transform, bool spectral) {
@@ -99,15 +114,16 @@ std::vector<CoreFft> cores_of(const Section& section) {
     for (const StageOperation& step : chain.work.operations) complex = ends_complex(step, complex);
   }
   for (const Transform& transform : section.transforms) {
-    cores.push_back(core_of(transform, section.precision, complex));
+    const Level* level = section.levels.empty() ? nullptr : &section.levels[cores.size()];
+    cores.push_back(core_of(transform, section.precision, level ? level->complex : complex));
+    if (level != nullptr) cores.back().level = *level;
     complex = is_complex(cores.back().output_type);
   }
   return cores;
 }
 
 bool repeats_callback(const Section& section) {
-  const CoreFft core = cores_of(section).front();
-  return core.transform.kind != Kind::fft && !core.paired && has_callback(section.before);
+  return cores_of(section).front().reads_twice() && has_callback(section.before);
 }
 
 void define_transform(KernelBuilder& builder, const std::string& name, const CoreFft& core,
@@ -119,15 +135,19 @@ void define_transform(KernelBuilder& builder, const std::string& name, const Cor
   const Index pack_roots = half_modes ? n : core.size != core.period ? core.size : 0;
   const Index shift_roots =
       core.reduction && core.reduction->in.shift() + core.shift() > 0 ? n + 1 : 0;
-  std::string text = concat(
-      "struct ", name, " {\n", members, alias("Kind", concat(kind_template(core), "<", name, ">")),
-      alias("In", device_type(core.input_type)), alias("Out", device_type(core.output_type)),
-      alias("InWindow", window_type(transform, !forward)),
-      alias("OutWindow", window_type(transform, forward)), constant("length", n, "Coordinate"),
-      constant("period", core.period, "Coordinate"), constant("size", core.size, "Coordinate"),
-      constant("items", core.items, "Coordinate"), constant("sign", core.sign),
-      constant("twiddle_axis", transform.twiddle_axis),
-      constant("twiddle_length", transform.twiddle_length, "Index"));
+  builder.require(core.reduction ? "cosine_kinds.cuh" : "fourier_kinds.cuh");
+  std::string text =
+      concat("struct ", name, " {\n", members, kind_members(builder, name, core),
+             alias("In", device_type(core.input_type)), alias("Out", device_type(core.output_type)),
+             alias("InWindow", window_type(transform, !forward)),
+             alias("OutWindow", window_type(transform, forward)),
+             constant("length", n, "Coordinate"), constant("period", core.period, "Coordinate"),
+             constant("size", core.size, "Coordinate"), constant("items", core.items, "Coordinate"),
+             constant("sign", core.sign), constant("puts", core.puts()),
+             constant("pairs_in", core.level.enters && core.input_pair_axis() >= 0, "bool"),
+             constant("pairs_out", core.level.leaves && core.output_pair_axis() >= 0, "bool"),
+             constant("twiddle_axis", transform.twiddle_axis),
+             constant("twiddle_length", transform.twiddle_length, "Index"));
   if (const auto& reduction = core.reduction) {
     text += reduced_struct("From", reduction->in) + reduced_struct("To", reduction->out) +
             constant("sine", reduction->sine, "bool") +

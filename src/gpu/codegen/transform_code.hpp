@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gpu/codegen/kernel_spec.hpp"
+#include "gpu/shapes/radices.hpp"
 #include "program/kind_reduction.hpp"
 
 namespace weft::detail {
@@ -25,6 +26,25 @@ struct CoreFft {
   /// Its results are used in pairs, by `items` threads.
   bool paired = false;
   Index items = 0;
+  /// What a tile does of it.
+  Level level{};
+
+  bool whole() const { return level.sublines() == 1; }
+  bool gives_pairs() const { return paired && level.leaves; }
+  /// The most values that one result of the FFT, or one pair, gives.
+  Index puts() const { return (size != period ? 2 : 1) * (reduction && paired ? 2 : 1); }
+  bool odd_real() const { return transform.kind == Kind::rfft && transform.length % 2 == 1; }
+  bool reads_twice() const {
+    return transform.kind != Kind::fft && !odd_real() && !paired && level.enters;
+  }
+  /// Of the whole FFT, and of the one in a tile.
+  UsedPoints used() const {
+    const Index half = odd_real() ? size / 2 + 1 : size;
+    return sign < 0 ? UsedPoints{size, half} : UsedPoints{half, size};
+  }
+  UsedPoints used_in_tile() const {
+    return whole() ? used() : UsedPoints{level.radix, level.radix};
+  }
 
   /// The quarter steps by which a cosine or sine kind's results are shifted, or else -1.
   Index shift() const { return reduction ? reduction->out.shift() : -1; }

@@ -10,7 +10,7 @@
 //   cell_table        the word of a table with, per cell: pointer number, offset, strides
 //   pointers          the first word of the pointers or, if `indirect`, that of their table
 //   separate          each batch entry has a pointer of its own
-//   aligned           the word that says whether whole accesses are aligned, or -1 if they are
+//   aligned           whole accesses are aligned
 //   pairs             neighbours along the line are one access
 //   caching           of its accesses
 //   raw               the operations make the access themselves
@@ -65,14 +65,20 @@ __forceinline__ auto* locate(const Arguments& arguments, const Site& site) {
   }
 }
 
-/// One line of a side in global memory, with its operations.
-template <class Side, int axis, bool aligned>
+/// One line of a side in global memory, with its operations. If it is `anchored`, its addresses
+/// count from that of one point, which gives a thread's accesses constant offsets.
+template <class Side, int axis, bool anchored = false>
 struct GlobalLine {
   using Value = typename Side::Value;
   static constexpr bool pairs = Side::pairs;
+  static constexpr bool aligned = Side::aligned;
+  /// A linked line holds one subline of a long line, not all of it.
+  static constexpr bool linked = false;
 
   const Arguments& arguments;
   Site site;
+  Coordinate anchor;
+  Value* anchor_address;
 
   __forceinline__ auto get(Coordinate index) const {
     Value value{};
@@ -111,22 +117,32 @@ struct GlobalLine {
     if constexpr (!Side::raw) write<aligned, Side::caching>(address(index), value);
   }
 
+  /// The sum over a whole group.
+  __forceinline__ void store_sum(Coordinate index, Value sum) const {
+    if constexpr (Side::accumulate) sum = read<aligned>(address(index)) + sum;
+    if constexpr (!Side::raw) write<aligned, Side::caching>(address(index), sum);
+  }
+
   __forceinline__ Value* address(Coordinate index) const {
+    if constexpr (anchored) return anchor_address + Index(index - anchor) * Side::Strides::at(axis);
     Site place = site.with(axis, index);
     place.at[0] /= Side::group;
     return locate<Side>(arguments, place);
   }
 };
 
-/// Branches on the alignment once, outside the loop in `work`, so that its accesses overlap.
-template <class Side, int axis, class Work>
-__forceinline__ void with_line(const Arguments& arguments, const Site& site, Work work) {
-  if constexpr (Side::aligned >= 0) {
-    if (arguments.integer(Side::aligned) == 0) {
-      return work(GlobalLine<Side, axis, false>{arguments, site});
-    }
+/// The same line for a thread that starts at this point.
+template <class Line>
+__forceinline__ const Line& starting_at(const Line& line, Coordinate) {
+  return line;
+}
+template <class Side, int axis>
+__forceinline__ auto starting_at(const GlobalLine<Side, axis>& line, Coordinate index) {
+  if constexpr (Side::Cuts::whole) {
+    return GlobalLine<Side, axis, true>{line.arguments, line.site, index, line.address(index)};
+  } else {
+    return line;
   }
-  work(GlobalLine<Side, axis, true>{arguments, site});
 }
 
 }  // namespace weft::device

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "values.cuh"
+#include "roots.cuh"
 
 // What lies between a stored line and the full-length line of a transform: zero padding,
 // truncation, scaling and twiddle factors. A transform `T` has:
@@ -10,37 +10,6 @@
 //   twiddle_axis (or -1), twiddle_length, twiddle_origin (a word), sign
 
 namespace weft::device {
-
-/// exp(-πi (`quarters` / 2 + `rest`)).
-__forceinline__ Complex turned_root(int quarters, Real rest) {
-  Complex root;
-  if constexpr (sizeof(Real) == 4) {
-    sincospif(-rest, reinterpret_cast<float*>(&root.y), reinterpret_cast<float*>(&root.x));
-  } else {
-    sincospi(-rest, reinterpret_cast<double*>(&root.y), reinterpret_cast<double*>(&root.x));
-  }
-  if (quarters & 1) root = -times_i(root);
-  return quarters & 2 ? -root : root;
-}
-
-/// exp(-2πi k / period) for 0 <= k < period. The angle is reduced exactly, to at most π/4.
-template <Index period>
-__forceinline__ Complex computed_root(Index k) {
-  const int quarters = (8 * k + period) / (2 * period);
-  return turned_root(quarters, Real(4 * k - quarters * period) / Real(2 * period));
-}
-
-/// exp(-2πi k / period), from the table at a word unless that is -1.
-template <Index period, int table>
-struct Roots {
-  __forceinline__ static Complex at(const Arguments& arguments, Coordinate k) {
-    if constexpr (table >= 0) {
-      return fetch(arguments.pointer<Complex>(table) + k);
-    } else {
-      return computed_root<period>(k);
-    }
-  }
-};
 
 /// `count` of `length` points are stored: the first or, if it `wraps`, the lowest frequencies.
 /// The one at `nyquist` is stored as zero.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cosine_kinds.cuh"
+#include "ends.cuh"
 #include "operations.cuh"
 #include "walk.cuh"
 
@@ -15,28 +15,26 @@ __forceinline__ void map_points(const Arguments& arguments) {
   Site site;
   if (!Flat::Order::find(blockIdx.x, blockDim.x, threadIdx.x, site)) return;
   const Coordinate first = site.at[0] * Flat::members;
-  with_line<typename Flat::Source, 0>(arguments, site, [&](const auto& from) {
-    with_line<typename Flat::Destination, 0>(arguments, site, [&](const auto& to) {
-      const auto results_of = [&](Coordinate entry) {
-        Fields<decltype(from.get(0)), Flat::in_fields> fields;
+  const GlobalLine<typename Flat::Source, 0> from{arguments, site};
+  const GlobalLine<typename Flat::Destination, 0> to{arguments, site};
+  const auto results_of = [&](Coordinate entry) {
+    Fields<decltype(from.get(0)), Flat::in_fields> fields;
 #pragma unroll
-        for (int f = 0; f < Flat::in_fields; ++f) fields.values[f] = from.get(entry + f);
-        return Flat::Middle::apply(arguments, site.with(0, entry), fields);
-      };
-      if constexpr (Flat::members > 1) {
-        Result sum{};
+    for (int f = 0; f < Flat::in_fields; ++f) fields.values[f] = from.get(entry + f);
+    return Flat::Middle::apply(arguments, site.with(0, entry), fields);
+  };
+  if constexpr (Flat::members > 1) {
+    Result sum{};
 #pragma unroll 8
-        for (Coordinate entry = first; entry < first + Flat::members; ++entry) {
-          sum = sum + as<Result>(to.operate(entry, results_of(entry).values[0]));
-        }
-        to.store(first, sum);
-      } else {
-        const auto results = results_of(first);
+    for (Coordinate entry = first; entry < first + Flat::members; ++entry) {
+      sum = sum + as<Result>(to.operate(entry, results_of(entry).values[0]));
+    }
+    to.store(first, sum);
+  } else {
+    const auto results = results_of(first);
 #pragma unroll
-        for (int f = 0; f < Flat::out_fields; ++f) to.put(first + f, results.values[f]);
-      }
-    });
-  });
+    for (int f = 0; f < Flat::out_fields; ++f) to.put(first + f, results.values[f]);
+  }
 }
 
 /// Gathers the inputs of a complex FFT that a library does.
@@ -46,10 +44,9 @@ __forceinline__ void enter_points(const Arguments& arguments) {
   Site site;
   if (!Flat::Order::find(blockIdx.x, blockDim.x, threadIdx.x, site)) return;
   const Coordinate m = site.at[Flat::axis];
-  with_line<typename Flat::Source, Flat::axis>(arguments, site, [&](const auto& from) {
-    *locate<typename Flat::Destination>(arguments, site) =
-        typename T::Kind{arguments}.enter(m, input_of<T>(from));
-  });
+  const GlobalLine<typename Flat::Source, Flat::axis> from{arguments, site};
+  *locate<typename Flat::Destination>(arguments, site) =
+      typename T::Kind{arguments}.enter(m, input_of<T>(from));
 }
 
 /// Scatters its results.
@@ -65,13 +62,12 @@ __forceinline__ void leave_points(const Arguments& arguments) {
     const auto take = [&](Coordinate m) {
       return *locate<typename Flat::Source>(arguments, site.with(Flat::axis, m));
     };
-    with_line<typename Flat::Destination, Flat::axis>(arguments, site, [&](const auto& to) {
-      if constexpr (T::Kind::paired) {
-        kind.leave(item, take(item), take(kind.partner(item)), output_of<T>(arguments, to));
-      } else {
-        kind.leave(item, take(item), output_of<T>(arguments, to));
-      }
-    });
+    const GlobalLine<typename Flat::Destination, Flat::axis> to{arguments, site};
+    if constexpr (T::Kind::paired) {
+      kind.leave(item, take(item), take(kind.partner(item)), output_of<T>(arguments, to));
+    } else {
+      kind.leave(item, take(item), output_of<T>(arguments, to));
+    }
   }
 }
 

@@ -9,6 +9,14 @@
 
 namespace weft::device {
 
+/// The thread's number, read anew. The compiler then cannot hoist all that follows from it out of a
+/// loop, which would take more registers than there are.
+__forceinline__ unsigned fresh_thread_number() {
+  unsigned number;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(number));
+  return number;
+}
+
 template <class Tile>
 __forceinline__ bool is_idle() {
   constexpr int busy = Tile::lines * Tile::threads;
@@ -17,7 +25,9 @@ __forceinline__ bool is_idle() {
 
 template <class Tile>
 __forceinline__ bool find_line(unsigned block, int slot, int entry, Site& site) {
-  const bool found = Tile::Order::find(block, Tile::lines, slot, site);
+  constexpr unsigned slots = Tile::folded ? Tile::lines / 2 : Tile::lines;
+  bool found = Tile::Order::find(block, slots, Tile::folded ? slot % slots : slot, site);
+  if constexpr (Tile::folded) found &= Tile::Folding::place(site.at[Tile::axis], slot >= slots);
   site.at[0] = site.at[0] * Tile::members + entry;
   return found;
 }
@@ -33,13 +43,73 @@ struct GlobalEnd {
   __forceinline__ void visit(int slot, Work work) const {
     Site site;
     if (find_line<Tile>(block, slot, entry, site))
-      with_line<Side, Tile::axis>(arguments, site, work);
+      work(GlobalLine<Side, Tile::axis>{arguments, site});
+  }
+};
+
+/// Sends to the L2 cache what a transform would read.
+template <class Line>
+struct PrefetchedLine {
+  static constexpr bool pairs = Line::pairs;
+  static constexpr bool linked = false;
+  const Line& line;
+  const Site& site;
+
+  __forceinline__ Complex get(Coordinate index) const {
+    asm volatile("prefetch.L2 [%0];" ::"l"(line.address(index)));
+    return {};
+  }
+  __forceinline__ Complex get_pair(Coordinate index) const { return get(index); }
+};
+
+/// Adds up the members of a group, in order, and stores the sum with the last. A thread puts the
+/// same points in the same order for each member, so it numbers its sums by that order.
+template <class Line, int members>
+struct SumLine {
+  static constexpr bool pairs = false;
+  static constexpr bool linked = false;
+  const Line& line;
+  const Site& site;
+  int member;
+  typename Line::Value* sums;
+  mutable int next;
+
+  template <class Result>
+  __forceinline__ void put(Coordinate index, const Result& result) const {
+    auto& sum = sums[next++];
+    const auto value = as<typename Line::Value>(line.operate(index, result));
+    sum = member == 0 ? value : sum + value;
+    if (member == members - 1) line.store_sum(index, sum);
+  }
+};
+
+/// Lets the compiler know the numbers of the next sums, which keeps them in registers.
+template <class Line>
+__forceinline__ void start_results(const Line&, int) {}
+template <class Line, int members>
+__forceinline__ void start_results(const SumLine<Line, members>& line, int number) {
+  line.next = number;
+}
+
+template <class Tile, class Side>
+struct SumEnd {
+  GlobalEnd<Tile, Side> end;
+  typename Side::Value* sums;
+
+  __forceinline__ void open() const {}
+  template <class Work>
+  __forceinline__ void visit(int slot, Work work) const {
+    end.visit(slot, [&](const GlobalLine<Side, Tile::axis>& line) {
+      work(SumLine<GlobalLine<Side, Tile::axis>, Tile::members>{line, line.site, end.entry, sums,
+                                                                0});
+    });
   }
 };
 
 template <class Value>
 struct HeldLine {
   static constexpr bool pairs = false;
+  static constexpr bool linked = false;
   Value* values;
   Site site;
 
@@ -47,7 +117,8 @@ struct HeldLine {
   __forceinline__ void put(int index, Value value) const { values[index] = value; }
 };
 
-/// Lines of `count` values in shared memory, from byte `start` on, one set for each field.
+/// Lines of `count` values in shared memory, from byte `start` on, one set for each field. All
+/// slots have one.
 template <class Tile, class Value, int count, int start>
 struct HeldEnd {
   unsigned block;
@@ -62,35 +133,9 @@ struct HeldEnd {
   template <class Work>
   __forceinline__ void visit(int slot, Work work) const {
     Site site;
-    if (find_line<Tile>(block, slot, entry, site)) work(HeldLine<Value>{line(slot), site});
+    find_line<Tile>(block, slot, entry, site);
+    work(HeldLine<Value>{line(slot), site});
   }
 };
-
-/// Calls `work(round, slot, index)` so that neighbouring threads get neighbours along the lines, or
-/// `across` them.
-template <class Tile, int count, bool across, class Work>
-__forceinline__ void each_point(Work work) {
-  constexpr int threads = Tile::lines * Tile::threads, points = Tile::lines * count;
-  if (is_idle<Tile>()) return;
-#pragma unroll
-  for (int round = 0; round * threads < points; ++round) {
-    const unsigned point = threadIdx.x + round * threads;
-    if ((round + 1) * threads > points && point >= points) break;
-    work(round, across ? point % Tile::lines : point / count,
-         across ? point / Tile::lines : point % count);
-  }
-}
-
-/// All loads are under way before the first store waits for one.
-template <class Tile, class Value, int count, bool across, class From, class To>
-__forceinline__ void copy_lines(const From& from, const To& to) {
-  Value values[(count + Tile::threads - 1) / Tile::threads];
-  each_point<Tile, count, across>([&](int round, int slot, int index) {
-    from.visit(slot, [&](const auto& line) { values[round] = as<Value>(line.get(index)); });
-  });
-  each_point<Tile, count, across>([&](int round, int slot, int index) {
-    to.visit(slot, [&](const auto& line) { line.put(index, values[round]); });
-  });
-}
 
 }  // namespace weft::device

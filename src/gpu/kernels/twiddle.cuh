@@ -10,7 +10,8 @@ __forceinline__ Real device_erfc(Real x) { return erfc(x); }
 /// exp(i `angle`). Whole quarter turns are taken out first, which keeps the digits of the rest.
 __forceinline__ Complex root_at(detail::Word angle) {
   const detail::Word quarters = (angle + (detail::Word{1} << 61)) >> 62;
-  return conj(turned_root(int(quarters), Real(Index(angle - (quarters << 62))) * Real(0x1p-63)));
+  return conj(
+      turned_root(int(quarters), Real(Index(angle - (quarters << 62))) * Real(pi * 0x1p-63)));
 }
 
 /// The bytes of a `Twiddle`.

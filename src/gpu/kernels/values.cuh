@@ -99,6 +99,11 @@ __forceinline__ Complex operator*(Complex a, Complex b) {
 __forceinline__ Complex conj(Complex a) { return {a.x, -a.y}; }
 __forceinline__ Complex times_i(Complex a) { return {-a.y, a.x}; }
 
+/// Part by part, since a choice between two addresses would take the values out of their registers.
+__forceinline__ Complex pick(bool first, Complex a, Complex b) {
+  return {first ? a.x : b.x, first ? a.y : b.y};
+}
+
 /// A root of the forward transform as the transform with this sign of the exponent needs it.
 template <int sign>
 __forceinline__ Complex oriented(Complex root) {
@@ -162,6 +167,8 @@ struct Arguments {
 /// A point, counted from the lower corner of the kernel's box. Axis 0 is the batch.
 struct Site {
   Coordinate at[dimensions];
+  /// Where the line starts within its group, between two linked tiles.
+  int link;
 
   __forceinline__ Site with(int axis, Coordinate index) const {
     Site site = *this;
@@ -169,6 +176,13 @@ struct Site {
     return site;
   }
 };
+
+/// A kernel may be launched while the one before it still runs. This waits for that one's results.
+__forceinline__ void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
 
 extern __shared__ __align__(16) unsigned char shared_memory[];
 

@@ -21,30 +21,39 @@ class KernelRunner : public Runner {
       : spec_(std::move(spec)), kernel_(Kernel::of(spec_.source)), tables_(upload(spec_.tables)) {
     for (const int word : spec_.table_words) spec_.words[word] += word_of(tables_.get());
     words_ = spec_.words;
+    spec_.tables = std::vector<std::byte>();
     if (std::ranges::any_of(spec_.bindings, &Binding::indirect)) {
       fill_ = Kernel::of(fill_source());
     }
   }
 
   void run(const Addresses& addresses) override {
-    for (const Binding& binding : spec_.bindings) bind(binding, addresses);
+    bool aligned = true;
+    for (const Binding& binding : spec_.bindings) aligned = bind(binding, addresses) && aligned;
+    if (!aligned && !misaligned_) misaligned_ = Kernel::of(misaligned(spec_.source));
     for (const int word : spec_.user_data_words) {
       const bool replaced = addresses.user_data != nullptr;
       words_[word] = replaced ? word_of(addresses.user_data) : spec_.words[word];
     }
-    kernel_->launch(spec_.launch, words_, addresses.stream);
+    (aligned ? kernel_ : misaligned_)->launch(spec_.launch, words_, addresses.stream);
+  }
+
+  void list_preparations(Preparations& preparations) const override {
+    add_loading(kernel_, preparations);
+    add_loading(fill_, preparations);
   }
 
   std::size_t scratch_bytes() const override { return 0; }
+  std::size_t table_bytes() const override { return table_bytes_; }
 
   std::string describe() const override {
-    return spec_.description + (kernel_->cached() ? "" : " (not in the disk cache)");
+    return spec_.description + (kernel_->uncached() ? " (not in the disk cache)" : "");
   }
 
  private:
-  /// A long list of pointers travels in the arguments of small kernels, which keeps it in stream
-  /// order and lets a graph capture it.
-  void bind(const Binding& binding, const Addresses& addresses) {
+  /// Says whether the pointers are aligned. A long list of them travels in the arguments of small
+  /// kernels, which keeps it in stream order and lets a graph capture it.
+  bool bind(const Binding& binding, const Addresses& addresses) {
     std::array<Index, pointers_per_fill + 2> fill;
     Index& waiting = fill[1];
     fill[0] = words_[binding.first_word];
@@ -67,14 +76,15 @@ class KernelRunner : public Runner {
       }
     }
     if (waiting > 0) flush();
-    if (binding.aligned_word >= 0)
-      words_[binding.aligned_word] = bits % binding.alignment == 0 ? 1 : 0;
+    return bits % binding.alignment == 0;
   }
 
   KernelSpec spec_;
   std::shared_ptr<const Kernel> kernel_;
+  std::shared_ptr<const Kernel> misaligned_;
   std::shared_ptr<const Kernel> fill_;
   std::shared_ptr<void> tables_;
+  std::size_t table_bytes_ = spec_.tables.size();
   std::vector<Index> words_;
 };
 

@@ -3,20 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
+#include <limits>
+#include <map>
 #include <utility>
 
 #include "base/arithmetic.hpp"
-#include "gpu/codegen/operation_code.hpp"
 #include "gpu/codegen/transform_code.hpp"
+#include "gpu/shapes/tile_room.hpp"
 
 namespace weft::detail {
 namespace {
 
-/// Of a cache line, and of all banks of shared memory together.
-constexpr Index line_bytes = 128;
-constexpr Index most_threads = 1024;
 constexpr Index longest_fft = 32768;
-constexpr Index filling_tile_bytes = 128 << 10;
 /// Rows this far apart hardly share pages, which makes each run of memory dearer.
 constexpr Index far_bytes = 256 << 10;
 
@@ -33,188 +32,233 @@ class TileChooser {
         variant_(variant),
         wishes_(wishes),
         cores_(cores_of(section)) {
-    const int axis = first().transform.axis;
-    extents_[axis] = std::max(first().inputs, last().outputs);
+    const Index sublines = first().level.sublines();
+    extents_[axis()] = std::max({first().inputs, last().outputs, sublines});
     in_axis_ = fastest_axis(section.source.fastest_first(), extents_);
     out_axis_ = fastest_axis(section.destination.fastest_first(), extents_);
-    shape_.across_in = in_axis_ != axis;
-    shape_.across_out = out_axis_ != axis;
-    extents_[axis] = 1;
-    shape_.fused = section.convolves() && first().transform.kind == Kind::fft &&
-                   last().transform.kind == Kind::fft && !section.has_fields();
+    // Sublines take turns along the axis, except in the results of the first level.
+    shape_.across_in = in_axis_ != axis() || sublines > 1;
+    shape_.across_out = out_axis_ != axis() || last().level.span > 1;
+    shape_.folded = folds(section);
+    extents_[axis()] = shape_.folded ? (sublines + 1) / 2 : sublines;
+    shape_.fused = section.convolves() && (sublines > 1 || can_fuse(section));
   }
 
   std::optional<TileShape> choose() {
-    if (first().size != last().size || first().size > longest_fft) return std::nullopt;
-    const Index best = wanted_values();
-    const std::array<Index, 3> choices{best, best == 16 ? 32 : 16, best == 8 ? 32 : 8};
-    for (const Index values : {choices[variant_ % 3], Index{16}, Index{32}}) {
-      const auto factoring = factoring_with(values);
-      if (!factoring) continue;
-      shape_.factoring = *factoring;
-      for (shape_.lines = wanted_lines(); shape_.lines >= std::max<Index>(wishes_.lines, 1);
-           shape_.lines /= 2) {
-        lay_out();
-        if (resident_blocks() == 0) continue;
-        shape_.resident_blocks =
-            std::max(1, resident_blocks() + std::array{0, 1, -1}[variant_ / 9 % 3]);
-        shape_.paired_blocks = gpu_.architecture == hopper && far() && shape_.across_in &&
-                               shape_.across_out && shape_.resident_blocks > 1 &&
-                               shape_.lines * source_bytes() == line_bytes;
-        choose_walk();
-        return shape_;
-      }
-    }
-    return std::nullopt;
+    const Index length = first().level.radix;
+    if (length != last().level.radix || length > longest_fft) return std::nullopt;
+    shape_.points = tile_points(first().used_in_tile(), section_.precision);
+    shape_.chirped = shape_.points != length;
+    if (!(alone() && has_long_rows() ? fit_cheapest() : fit_first())) return std::nullopt;
+    shape_.run_bytes = shape_.across() ? shape_.slots() * run_element_bytes()
+                                       : shape_.factoring.threads * complex_bytes_;
+    choose_walk();
+    if (alone()) choose_launch();
+    return shape_;
   }
 
  private:
   const CoreFft& first() const { return cores_.front(); }
   const CoreFft& last() const { return cores_.back(); }
-  Index banks() const { return line_bytes / complex_bytes_; }
-  bool across() const { return shape_.across_in || shape_.across_out; }
-
+  int axis() const { return section_.axis(); }
+  Index banks() const { return cache_line_bytes / complex_bytes_; }
+  bool alone() const { return wishes_.values == 0; }
+  bool two_ways() const { return section_.convolves() || shape_.chirped; }
   bool single() const { return section_.precision == ElementType::float32; }
-
+  Index line_count() const { return extents_.product() * (shape_.folded ? 2 : 1); }
+  Index tile_bytes() const { return shape_.lines * shape_.points * complex_bytes_; }
   Index source_bytes() const { return static_cast<Index>(section_.source.element.bytes); }
+
+  /// A small array is done sooner by more threads.
+  bool tiny() const { return line_count() * shape_.points <= Index{2048} * gpu_.multiprocessors; }
+  bool large() const { return section_.source.bytes() > static_cast<Index>(gpu_.l2_bytes) / 2; }
   bool far() const {
-    const Index stride = section_.source.pieces.front().strides[first().transform.axis];
-    return stride * source_bytes() >= far_bytes;
+    const Index stride = section_.source.pieces.front().strides[axis()];
+    return stride * first().level.sublines() * source_bytes() >= far_bytes;
+  }
+  bool has_long_rows() const {
+    return !shape_.across() && shape_.points > (large() || two_ways() ? 8 * banks() : 4096);
+  }
+
+  /// Of the narrower side that runs across the lines.
+  Index run_element_bytes() const {
+    // Along a long line, real neighbours make one complex value.
+    const auto bytes = [&](const End& end, int fastest) {
+      const bool paired =
+          fastest == axis() && !is_complex(end.element.type) && first().size != first().period;
+      return static_cast<Index>(end.element.bytes) * (paired ? 2 : 1);
+    };
+    return std::min(shape_.across_in ? bytes(section_.source, in_axis_) : cache_line_bytes,
+                    shape_.across_out ? bytes(section_.destination, out_axis_) : cache_line_bytes);
+  }
+
+  /// As `Factoring::work`, what it costs that a line has too few threads for whole cache lines.
+  double short_runs(const Factoring& factoring) const {
+    if (shape_.across() || factoring.threads == 1 || factoring.threads >= banks()) return 0;
+    return has_few_threads(factoring, banks()) ? 4 : 1.5;
+  }
+
+  /// The stores of the last pass should fill whole sectors.
+  Factoring ordered_for_stores(Factoring factoring) const {
+    const auto fills = [&](Index radix) {
+      return shape_.points / radix * complex_bytes_ % sector_bytes == 0;
+    };
+    std::vector<Index>& radices = factoring.radices;
+    if (!shape_.across_out && fills(radices.front()) && !fills(radices.back()))
+      std::ranges::reverse(radices);
+    return factoring;
+  }
+
+  /// A mirrored pass saves a real transform an exchange of its results, or a second reading of its
+  /// inputs. But it splits each run in two, which short runs of stores do not bear.
+  Factoring better_of(Factoring plain, const Factoring& mirrored) const {
+    const bool forward = first().gives_pairs();
+    plain.work += forward ? 1.5 : 2.2;
+    const bool direct = forward && !shape_.across_out && !has_few_threads(mirrored, banks());
+    if (direct && mirrored.threads < (single() ? 96 : 16)) return plain;
+    return mirrored.work + short_runs(mirrored) < plain.work + short_runs(plain) ? mirrored : plain;
   }
 
   std::optional<Factoring> factoring_with(Index values) const {
     const bool along = !shape_.across_in || !shape_.across_out;
-    return choose_factoring(first().size, values, along ? banks() : 1);
+    const Index threads = along && values < shape_.points ? banks() : 1;
+    auto plain = choose_factoring(shape_.points, values, threads);
+    if (!plain || !first().whole() || two_ways()) return plain;
+    if (first().input_pair_axis() < 0 && first().output_pair_axis() < 0)
+      return ordered_for_stores(*plain);
+    const Factoring none{.work = std::numeric_limits<double>::infinity()};
+    return better_of(*plain, choose_factoring(shape_.points, values, threads, true).value_or(none));
   }
 
   /// Many values per thread pay where they save a pass that would not hide behind the memory.
   Index wanted_values() const {
-    const Index size = first().size;
-    if (wishes_.lines > 0) return wishes_.values;
-    if (!across() && !section_.convolves()) {
-      const bool reads_twice = !first().paired && first().size != first().period;
-      if (size <= 8 * banks() || (reads_twice && single() && wishes_.values == 0)) return 8;
+    if (tiny() && !two_ways() && factoring_with(8)) return 8;
+    if (!shape_.across() && !two_ways()) {
+      if (shape_.points <= (large() ? 32 : 8)) return 32;
+      return shape_.points <= 8 * banks() && !first().gives_pairs() && !first().reads_twice() ? 8
+                                                                                              : 16;
     }
     const auto few = factoring_with(16);
     const auto many = factoring_with(32);
     if (!few || !many || many->radices.size() >= few->radices.size()) return 16;
-    if (wishes_.values > 0) return wishes_.values;
-    if (!single()) return across() && size > 512 ? 32 : 16;
-    return across() || section_.convolves() || first().paired ? 32 : 16;
+    return single() || (shape_.across() && shape_.points > 512) ? 32 : 16;
+  }
+
+  /// Gives the shape these lines, and says how many such blocks a multiprocessor holds.
+  int fit_lines(Index lines) {
+    shape_.lines = lines;
+    find_room(shape_, section_, wishes_.spare);
+    return shape_.resident_blocks =
+               blocks_that_fit(gpu_, shape_.block_threads(), shape_.registers, shape_.shared_bytes);
+  }
+
+  bool fit(Index values) {
+    const auto factoring = factoring_with(values);
+    if (!factoring) return false;
+    shape_.factoring = *factoring;
+    const Index fewest = std::max<Index>(wishes_.lines, shape_.folded ? 2 : 1);
+    for (Index lines = std::max(wanted_lines(), fewest); lines >= fewest; lines /= 2) {
+      if (fit_lines(lines) > 0) return true;
+    }
+    return false;
+  }
+
+  bool fit_first() {
+    const Index best = alone() ? wanted_values() : wishes_.values;
+    const std::array<Index, 3> choices{best, best == 16 ? 32 : 16, best == 8 ? 32 : 8};
+    return fit(choices[variant_ % 3]) || fit(16) || fit(32);
+  }
+
+  /// Long rows are limited by their passes, the more so the emptier they leave a multiprocessor.
+  bool fit_cheapest() {
+    std::map<double, TileShape> by_cost;
+    for (const Index values : {16, 24, 32}) {
+      for (const Index spare : {2, 1, 0}) {
+        wishes_.spare = spare;
+        if (!fit(values)) continue;
+        const double filled = std::min(filling(gpu_, shape_.resident_blocks, tile_bytes()), 1.0);
+        const double waiting = 0.8 * (1 - filled) + (shape_.resident_blocks == 1 ? 0.25 : 0) +
+                               std::array{0.6, 0.1, 0.0}[spare];
+        // The rows of a half spectrum start within a cache line, so they need longer runs.
+        const double ragged =
+            first().gives_pairs() && shape_.factoring.threads < 2 * banks() ? 2.1 : 0;
+        by_cost.emplace(
+            (shape_.factoring.work + short_runs(shape_.factoring) + ragged) * (1 + waiting),
+            shape_);
+      }
+    }
+    if (by_cost.empty()) return false;
+    shape_ = std::next(by_cost.begin(), static_cast<int>(variant_ % 3 % by_cost.size()))->second;
+    return true;
   }
 
   /// Memory is fastest in runs of two cache lines, but a multiprocessor needs several blocks, or
-  /// one that fills it, to keep loads under way.
+  /// one that prefetches for the next, to keep loads under way.
   Index lines_across(Index per_cache_line) {
-    const bool both = shape_.across_in && shape_.across_out;
-    const auto fits = [&](Index lines, int blocks) {
-      shape_.lines = lines;
-      lay_out();
-      return resident_blocks() >= blocks;
-    };
-    if (wishes_.cached)
-      return fits(per_cache_line, 2) ? per_cache_line : std::max<Index>(per_cache_line / 2, 1);
-    const auto fills = [&](Index lines) {
-      // Between far rows, half a cache line costs more than a block that fills less.
-      const bool dear = far() && lines == per_cache_line;
-      return both && !section_.convolves() && fits(lines, 1) &&
-             lines * first().size * complex_bytes_ >= filling_tile_bytes * (dear ? 3 : 4) / 4;
-    };
-    const bool widest = far() && single() && !first().paired;
-    if (both && (fits(2 * per_cache_line, 2) || (widest && fills(2 * per_cache_line)))) {
+    // Each half of a folded tile makes a run of its own.
+    if (shape_.folded && in_axis_ == axis() && fit_lines(2 * per_cache_line) >= 2)
       return 2 * per_cache_line;
+    // Narrow elements leave more time to the arithmetic, which a second block hides.
+    if (run_element_bytes() < complex_bytes_ / 2) {
+      while (per_cache_line > banks() / 2 && fit_lines(per_cache_line) < 2) per_cache_line /= 2;
+      return per_cache_line;
     }
-    if (fits(per_cache_line, both ? 2 : 3) || fills(per_cache_line)) return per_cache_line;
+    const bool both = shape_.across_in && (shape_.across_out || (far() && !first().whole()));
+    const int blocks = fit_lines(2 * per_cache_line);
+    const bool fills = far() && single() && !first().gives_pairs() && !two_ways() &&
+                       filling(gpu_, blocks, tile_bytes()) >= 1;
+    if (both && (blocks >= 2 || fills)) return 2 * per_cache_line;
+    if (fit_lines(per_cache_line) >= (!both ? 3 : two_ways() ? 2 : 1)) return per_cache_line;
     return std::max<Index>(per_cache_line / 2, 1);
   }
 
   Index wanted_lines() {
     if (wishes_.lines > 0) return wishes_.lines;
     const Index threads = shape_.factoring.threads;
-    if (wishes_.threads > 0 && !across()) return std::max<Index>(wishes_.threads / threads, 1);
-    Index element = line_bytes;
-    if (shape_.across_in) element = source_bytes();
-    if (shape_.across_out) {
-      element = std::min(element, static_cast<Index>(section_.destination.element.bytes));
+    if (wishes_.threads > 0) {
+      const Index lines = std::max<Index>(wishes_.threads / threads, 1);
+      return shape_.across() ? power_of_two_above(lines + 1) / 2 : lines;
     }
-    const Index full = power_of_two_above(line_bytes / std::clamp<Index>(element, 4, line_bytes));
-    Index lines = power_of_two_above(ceil_div(across() ? 128 : single() ? 64 : 96, threads));
-    if (across()) lines = std::max(lines, lines_across(full));
+    const Index full = power_of_two_above(
+        cache_line_bytes / std::clamp<Index>(run_element_bytes(), 4, cache_line_bytes));
+    Index lines = power_of_two_above(ceil_div(shape_.across() ? 128 : single() ? 64 : 96, threads));
+    if (shape_.across()) lines = std::max(lines, lines_across(full));
     lines = std::max<Index>(lines * std::array{2, 4, 1}[variant_ / 3 % 3] / 2, 1);
     // Few lines are spread over more blocks, down to one memory sector across.
-    const Index count = extents_.product();
     const Index fewest = std::max({full / 4, 64 / threads, Index{1}});
-    while (lines / 2 >= count || (count < lines * gpu_.multiprocessors && lines / 2 >= fewest)) {
+    while (lines / 2 >= line_count() ||
+           (line_count() < lines * gpu_.multiprocessors && lines / 2 >= fewest)) {
       lines /= 2;
     }
     return lines;
-  }
-
-  /// Lines that a warp accesses together start in different banks.
-  Index pitch() const {
-    const Factoring& factoring = shape_.factoring;
-    const Index run = shape_.fused ? factoring.radices.back() : factoring.radices.front();
-    const Index least = first().size + first().size / run;
-    const Index step = across() ? std::max<Index>(banks() / shape_.lines, 1) : factoring.threads;
-    if (step >= banks()) return least;
-    if (across()) return (ceil_div(least, step) | 1) * step;
-    return round_up(least - step, banks()) + step;
-  }
-
-  void lay_out() {
-    shape_.pitch = pitch();
-    shape_.shared_bytes = static_cast<Index>(callback_shared_bytes(section_));
-    const auto place = [&](bool needed, Index count, ElementType type) -> Index {
-      if (!needed) return -1;
-      const Index start = shape_.shared_bytes;
-      shape_.shared_bytes += round_up(shape_.lines * count * static_cast<Index>(size_of(type)), 16);
-      return start;
-    };
-    const bool exchanges = shape_.factoring.radices.size() > 1 || first().paired || last().paired;
-    shape_.work = place(exchanges, shape_.pitch, complex_type(section_.precision));
-    // A line's own threads would touch too little memory at a time, or scatter it.
-    const bool few = 2 * shape_.factoring.threads < banks();
-    shape_.staged_in = place(!shape_.across_in && few, first().inputs | 1, first().input_type);
-    if (shape_.staged_in < 0 && repeats_callback(section_)) {
-      // The line is read once, and waits in the work area, so that long lines still fit.
-      const Index start = exchanges ? shape_.work : shape_.shared_bytes;
-      const Index end = std::exchange(shape_.shared_bytes, start);
-      shape_.staged_in = place(true, first().inputs | 1, first().input_type);
-      shape_.shared_bytes = std::max(shape_.shared_bytes, end);
-    }
-    shape_.staged_out = place(!shape_.across_out && (few || last().shift() == 1),
-                              last().outputs | 1, last().output_type);
-    const Index fields = std::max(section_.input_fields(), section_.output_fields());
-    shape_.held = place(section_.convolves() && !shape_.fused, fields * (first().outputs | 1),
-                        first().output_type);
-  }
-
-  int resident_blocks() const {
-    const Index threads = round_up(shape_.lines * shape_.factoring.threads, 32);
-    const auto shared = static_cast<std::size_t>(shape_.shared_bytes);
-    if (threads > most_threads || shared > gpu_.shared_bytes_per_block) return 0;
-    const Index spare = shape_.staged_in >= 0 || shape_.staged_out >= 0 ? 40
-                        : wishes_.lean                                  ? 0
-                                                                        : 16;
-    const Index registers = round_up(shape_.factoring.values * complex_bytes_ * 3 / 8 + spare, 8);
-    const std::size_t reserved = gpu_.shared_bytes_per_multiprocessor - gpu_.shared_bytes_per_block;
-    return static_cast<int>(
-        std::min<Index>({gpu_.registers_per_multiprocessor / (threads * registers),
-                         gpu_.threads_per_multiprocessor / threads, 16,
-                         static_cast<Index>(gpu_.shared_bytes_per_multiprocessor /
-                                            std::max<std::size_t>(shared + reserved, 1))}));
   }
 
   void choose_walk() {
     const End& leader =
         shape_.across_out && !shape_.across_in ? section_.destination : section_.source;
     Patch patch;
-    if (shape_.across_in && shape_.across_out && in_axis_ != out_axis_) {
+    if (shape_.across_in && shape_.across_out && in_axis_ != out_axis_ && !shape_.folded) {
       const int bits = std::countr_zero(static_cast<std::uint64_t>(shape_.lines));
       shape_.turn = Index{1} << (bits + 1) / 2;
       patch = {in_axis_, shape_.lines / shape_.turn, out_axis_, shape_.turn};
     }
     shape_.walk = make_walk(extents_, leader.fastest_first(), patch);
+  }
+
+  void choose_launch() {
+    // Blocks beyond those that fill a multiprocessor would only take registers from the others.
+    const double enough = std::max(std::ceil(1 / filling(gpu_, 1, tile_bytes())), 2.0);
+    const int blocks = std::min(shape_.resident_blocks, static_cast<int>(enough));
+    shape_.resident_blocks = std::max(1, blocks + std::array{0, 1, -1}[variant_ / 9 % 3]);
+    shape_.paired_blocks = gpu_.architecture == hopper && far() && shape_.across_in &&
+                           shape_.across_out && shape_.resident_blocks > 1 &&
+                           shape_.lines * source_bytes() == cache_line_bytes;
+    // A prefetch takes whole cache lines, which costs much where a run is shorter.
+    const bool suits = shape_.across_in
+                           ? !shape_.folded && (shape_.run_bytes >= cache_line_bytes || blocks == 1)
+                           : gpu_.architecture >= hopper && first().inputs * source_bytes() >= 512;
+    if (large() && suits)
+      shape_.ahead = ceil_div(static_cast<Index>(gpu_.l2_bytes) / 12, tile_bytes());
   }
 
   const Section& section_;
@@ -231,6 +275,20 @@ class TileChooser {
 };
 
 }  // namespace
+
+TilePair::TilePair(std::array<Section, 2> both, std::array<TileShape, 2> tiles,
+                   const GpuProperties& gpu)
+    : sections(std::move(both)),
+      shapes(std::move(tiles)),
+      shared_bytes(std::max(shapes[0].shared_bytes, shapes[1].shared_bytes)),
+      resident_blocks(blocks_that_fit(
+          gpu, block_threads(), std::max(shapes[0].registers, shapes[1].registers), shared_bytes)) {
+}
+
+bool folds(const Section& section) {
+  const std::vector<CoreFft> cores = cores_of(section);
+  return !cores.front().whole() && (cores.front().reads_twice() || cores.back().gives_pairs());
+}
 
 std::optional<TileShape> choose_tile(const Section& section, const GpuProperties& gpu, int variant,
                                      const TileWishes& wishes) {

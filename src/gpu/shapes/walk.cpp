@@ -6,23 +6,30 @@
 
 namespace weft::detail {
 
-Walk make_walk(const Indices& extents, const std::vector<int>& axes, const Patch& patch) {
+Walk walk_of(const std::vector<Digit>& digits) {
   Walk walk;
+  for (const auto& [axis, extent, weight, limit, step] : digits) {
+    if (extent == 1) continue;
+    walk.type += concat(", Digit<", axis, ", ", extent, ", ", weight, ", ", limit, ", ", step, ">");
+    walk.count *= extent;
+  }
+  const bool wide = walk.count >= Index{1} << 31;
+  walk.type = concat("Walk<unsigned", wide ? " long long" : "", walk.type, ">");
+  return walk;
+}
+
+Walk make_walk(const Indices& extents, const std::vector<int>& axes, const Patch& patch) {
+  std::vector<Digit> digits;
   Indices covered = Indices::filled(extents.size(), 1);
   const auto add_digit = [&](int axis, Index extent) {
-    if (extent == 1) return;
     const Index weight = covered[axis];
     covered[axis] *= extent;
-    walk.type += concat(", Digit<", axis, ", ", extent, ", ", weight, ", ",
-                        covered[axis] > extents[axis] ? extents[axis] : 0, ">");
-    walk.count *= extent;
+    digits.push_back({axis, extent, weight, covered[axis] > extents[axis] ? extents[axis] : 0});
   };
   add_digit(patch.first_axis, patch.first_extent);
   add_digit(patch.second_axis, patch.second_extent);
   for (const int axis : axes) add_digit(axis, ceil_div(extents[axis], covered[axis]));
-  const bool wide = walk.count >= Index{1} << 31;
-  walk.type = concat("Walk<unsigned", wide ? " long long" : "", walk.type, ">");
-  return walk;
+  return walk_of(digits);
 }
 
 int fastest_axis(const std::vector<int>& axes, const Indices& extents) {

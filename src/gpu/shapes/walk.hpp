@@ -15,6 +15,18 @@ struct Walk {
   Index count = 1;
 };
 
+/// One digit of a walk's number. See kernels/walk.cuh.
+struct Digit {
+  int axis = 0;
+  Index extent = 1;
+  Index weight = 1;
+  Index limit = 0;
+  Index step = 0;
+};
+
+/// The fastest digit comes first.
+Walk walk_of(const std::vector<Digit>& digits);
+
 /// A rectangle of sites that consecutive numbers cover.
 struct Patch {
   int first_axis = 0;

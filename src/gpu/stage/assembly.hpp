@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "device/cuda/driver.hpp"
 #include "gpu/stage/section.hpp"
 #include "gpu/stage/sequence.hpp"
 
@@ -10,10 +11,11 @@ namespace weft::detail {
 /// Adds what does a section with transforms, other than a convolution, through a library.
 using AddLibrarySection = void (*)(Sequence& sequence, const Section& section);
 
-/// Runs any stage on the current GPU. The library does all transforms or, with `own_kernels`,
-/// those that do not fit them.
+/// Runs any stage on the current GPU. A library does its transforms, or Weft's kernels if there is
+/// no `add_library_section`.
 std::unique_ptr<Runner> assemble_runner(const Stage& stage, const RunnerSettings& settings,
-                                        bool own_kernels, AddLibrarySection add_library_section);
+                                        AddLibrarySection add_library_section,
+                                        const GpuProperties& gpu = gpu_properties());
 
 /// Complex FFTs of lines that lie back to back in the scratch, in place.
 struct LineBatch {

@@ -165,6 +165,9 @@ class MoveRunner : public Runner {
     }
   }
 
+  void list_preparations(Preparations& preparations) const override {
+    add_loading(kernel_, preparations);
+  }
   std::size_t scratch_bytes() const override { return 0; }
 
   std::string describe() const override {

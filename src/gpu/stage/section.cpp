@@ -50,6 +50,12 @@ Indices Section::walked_extents() const {
   return extents;
 }
 
+bool can_fuse(const Section& section) {
+  const std::vector<Transform>& transforms = section.transforms;
+  return !section.has_fields() && transforms[0].length == transforms[1].length &&
+         transforms[0].kind == Kind::fft && transforms[1].kind == Kind::fft;
+}
+
 Section section_of(const Stage& stage) {
   const Step& last = stage.steps.back();
   Section section{stage.precision, end_of(stage.box, stage.element, stage.sources),

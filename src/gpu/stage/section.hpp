@@ -21,6 +21,7 @@ struct End {
   std::vector<Piece> pieces;
   device::Caching caching = device::Caching::normal;
 
+  Index bytes() const { return box.count() * static_cast<Index>(element.bytes); }
   /// The axes from the smallest stride to the largest, in the largest piece.
   std::vector<int> fastest_first() const;
 };
@@ -36,6 +37,22 @@ struct Chain {
   Index group = 1;
 };
 
+/// The share that one section has in the complex FFT of a long line. See kernels/long_lines.cuh.
+struct Level {
+  /// The points of all levels together, of this one, and of those before it.
+  Index total = 1;
+  Index radix = 1;
+  Index span = 1;
+  int sign = -1;
+  /// Whether it reads the transform's input, and whether it writes its results.
+  bool enters = true;
+  bool leaves = true;
+  /// Whether that input is complex.
+  bool complex = true;
+
+  Index sublines() const { return total / radix; }
+};
+
 /// A stage with steps, or a part of one, sorted into what a kernel does with each step.
 struct Section {
   ElementType precision = ElementType::float64;
@@ -48,6 +65,8 @@ struct Section {
   /// From `SumBatch`.
   Index group = 1;
   bool accumulate = false;
+  /// One for each transform, or none if the section does all of them.
+  std::vector<Level> levels{};
 
   /// Of the first transform.
   int axis() const { return transforms.front().axis; }
@@ -62,6 +81,9 @@ struct Section {
   /// The extents of the source, with each set of fields or members counted once.
   Indices walked_extents() const;
 };
+
+/// Whether the middle of a convolution can stay in registers.
+bool can_fuse(const Section& section);
 
 Section section_of(const Stage& stage);
 

@@ -25,6 +25,16 @@ void Sequence::run(const Addresses& addresses) {
   for (const auto& part : parts_) part->run(addresses);
 }
 
+void Sequence::list_preparations(Preparations& preparations) const {
+  for (const auto& part : parts_) part->list_preparations(preparations);
+}
+
+std::size_t Sequence::table_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& part : parts_) bytes += part->table_bytes();
+  return bytes;
+}
+
 int Sequence::sweeps() const {
   int count = 0;
   for (const auto& part : parts_) count += part->sweeps();

@@ -22,7 +22,9 @@ class Sequence : public Runner {
   End reserve(const Box& box, Element element, const std::vector<int>& axes);
 
   void run(const Addresses& addresses) override;
+  void list_preparations(Preparations& preparations) const override;
   std::size_t scratch_bytes() const override { return static_cast<std::size_t>(reserved_); }
+  std::size_t table_bytes() const override;
   int sweeps() const override;
   std::string describe() const override;
 

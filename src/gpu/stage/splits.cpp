@@ -1,6 +1,7 @@
 #include "gpu/stage/splits.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/fail.hpp"
 #include "gpu/codegen/operation_code.hpp"
@@ -41,6 +42,23 @@ std::vector<Section> split_load(const Section& section, Sequence& sequence) {
   return {{section.precision, section.source, rest.source, section.before}, rest};
 }
 
+std::vector<Section> split_store(const Section& section, Sequence& sequence) {
+  const End results =
+      sequence.reserve(section.after.front().box, cores_of(section).back().output_type,
+                       section.destination.fastest_first());
+  return {{section.precision, section.source, results, section.before, section.transforms,
+           section.middle},
+          {section.precision,
+           results,
+           section.destination,
+           {},
+           {},
+           {},
+           section.after,
+           section.group,
+           section.accumulate}};
+}
+
 std::vector<Section> split_axes(const Section& section, Sequence& sequence) {
   const CoreFft core = cores_of(section).front();
   Box box = section.source.box;
@@ -79,6 +97,48 @@ std::vector<Section> split_convolution(const Section& section, Sequence& sequenc
   back.middle.clear();
   back.transforms = {section.transforms[1]};
   return {there, middle, back};
+}
+
+std::vector<Section> split_levels(const Section& section, const std::vector<Index>& radices) {
+  const std::vector<CoreFft> cores = cores_of(section);
+  const int axis = section.axis();
+  const Index total = std::reduce(radices.begin(), radices.end(), Index{1}, std::multiplies());
+  const bool chirped = total != cores.front().size;
+  Box box = section.source.box;
+  box.upper[axis] = box.lower[axis] + total;
+  const End between =
+      Sequence().reserve(box, complex_type(section.precision), section.source.fastest_first());
+
+  std::vector<Section> parts;
+  const auto add_way = [&](const CoreFft& core, bool back) {
+    Level level = core.level;
+    level.total = total;
+    if (chirped) level.sign = back ? 1 : -1;
+    for (std::size_t number = 0; number < radices.size(); ++number) {
+      level.radix = radices[back ? radices.size() - 1 - number : number];
+      level.enters = number == 0 && !(chirped && back);
+      level.leaves = number + 1 == radices.size() && !(chirped && !back);
+      // The way back starts in the tile where the way there ends.
+      if (back && number == 0) {
+        parts.back().middle = section.middle;
+      } else {
+        parts.push_back({section.precision, between, between});
+      }
+      parts.back().transforms.push_back(core.transform);
+      parts.back().levels.push_back(level);
+      level.span *= level.radix;
+    }
+  };
+  add_way(cores.front(), false);
+  if (chirped || section.convolves()) add_way(cores.back(), true);
+  parts.front().source = section.source;
+  parts.front().before = section.before;
+  Section& last = parts.back();
+  last.destination = section.destination;
+  last.after = section.after;
+  last.group = section.group;
+  last.accumulate = section.accumulate;
+  return parts;
 }
 
 }  // namespace weft::detail

@@ -1,8 +1,10 @@
 #include "plan/run/executor.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <future>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -40,6 +42,22 @@ StageMemory memory_of_long_lines(const std::vector<Program>& programs, const Cho
   const Index longest =
       std::max(std::ranges::max(program.source.shape), std::ranges::max(program.target.shape));
   return longest >= Index{1} << 14 ? estimated_memory(programs, choices, threads) : StageMemory{};
+}
+
+/// Empties the list, and throws what the first failed task threw.
+void do_side_by_side(Preparations& list) {
+  constexpr std::size_t most_threads = 16;
+  const Preparations tasks = std::exchange(list, {});
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t task = next++; task < tasks.size(); task = next++) tasks[task]();
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min(tasks.size(), most_threads)) {
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
+  }
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 /// Does nothing without a failure.
@@ -127,6 +145,7 @@ void Executor::adopt(std::shared_ptr<Arena> arena, bool allocate) {
 void Executor::make_runners(const Resources& resources) {
   const RunnerSettings settings{resources.threads, choices_.kernel_variant, choices_.engine_named,
                                 static_cast<int>(channel_->node_ranks().size())};
+  Preparations now;
   for (std::size_t number = 0; number < programs_.size(); ++number) {
     const Program& program = programs_[number];
     Workers& workers = workers_[number];
@@ -135,10 +154,14 @@ void Executor::make_runners(const Resources& resources) {
       workers.runners.push_back(choices_.engine->make_runner(stage, settings));
       scratch_bytes_ = std::max(scratch_bytes_, workers.runners.back()->scratch_bytes());
     }
+    // A mistake in the user's code shows while planning. Other programs wait for their first call.
+    Preparations& list = number == 0 || workers.fallible ? now : workers.preparations;
+    for (const auto& runner : workers.runners) runner->list_preparations(list);
     workers.under_way.resize(program.exchanges.size());
     workers.milliseconds.resize(program.actions.size());
   }
   scratch_ = allocate(scratch_bytes_, device_);
+  do_side_by_side(now);
 }
 
 std::size_t Executor::scratch_bytes() const {
@@ -157,6 +180,8 @@ void Executor::start(int program, const Addresses& arrays, bool timed) {
   const bool alone = arena_->ranks().empty();
   addresses_.ranks = alone ? std::span<const int>(&rank_, 1) : arena_->ranks();
   addresses_.workspaces = alone ? std::span<std::byte* const>(&workspace_, 1) : arena_->bases();
+  Preparations& preparations = workers_[program].preparations;
+  if (!preparations.empty()) attempt([&] { do_side_by_side(preparations); });
   attempt([&] { arena_->acquire(addresses_.stream); });
   if (timed && device_ == Device::gpu) attempt([&] { synchronize(addresses_.stream); });
   take_actions(0, programs_[program].eager_actions);

@@ -42,6 +42,8 @@ class Executor {
     std::vector<double> milliseconds;
     /// Whether a stage may fail on some rank, so that the ranks must compare outcomes.
     bool fallible = false;
+    /// What its runners have left for the first call.
+    Preparations preparations;
   };
 
   void adopt(std::shared_ptr<Arena> arena, bool allocate);

@@ -36,11 +36,12 @@ Indices piece_strides(const Indices& extents, Element element, const Traversal& 
   if (traversal.writer_axis < 0 && traversal.reader_axis < 0) {
     return Layout::dense(Box::of_shape(extents), order).strides;
   }
-  // On a CPU, rows that end within a cache line follow each other as in the caller's array, so that
-  // tiles and streamed stores run on from one to the next.
+  // Rows that end within a cache line follow each other as in the caller's array, so that tiles
+  // and streamed stores run on from one to the next.
   const bool cpu = device == Device::cpu;
-  const bool ragged = extents[order.back()] * static_cast<Index>(element.bytes) % 64 != 0;
-  const bool joined = cpu && ragged && traversal.order.empty();
+  const bool ragged =
+      extents[order.back()] * static_cast<Index>(element.bytes) % (cpu ? 64 : 128) != 0;
+  const bool joined = ragged && traversal.order.empty();
   if (joined) order = memory_order(extents.size(), {});
   Indices strides = extents;
   Index stride = 1;

@@ -1,9 +1,8 @@
-#include <chrono>
-#include <cmath>
 #include <cstdio>
 
 #include "../record.hpp"
-#include "cube.hpp"
+#include "kernels.hpp"
+#include "peer.hpp"
 
 namespace bench {
 namespace {
@@ -13,54 +12,7 @@ std::string case_name(Index n, const std::string& kind) {
   return std::to_string(n) + "^3 " + kind + (sizeof(Real) == 4 ? " single" : " double");
 }
 
-/// Prints one row, and gives cuFFT's time over Weft's.
-template <class Real>
-double run_transform(Index n, bool real) {
-  const Cube<Real> cube(n, real);
-  cube.make_plan();
-  const auto start = std::chrono::steady_clock::now();
-  weft::Plan plan = cube.make_plan();
-  const std::chrono::duration<double, std::milli> planning =
-      std::chrono::steady_clock::now() - start;
-  const auto cufft = [&] { cube.run_cufft(); };
-  const auto ours = [&] { cube.run(plan); };
-  const std::vector<double> times = time_jobs({[&] { cube.copy(); }, cufft, ours});
-  const double difference = cube.check();
-  std::printf("%5ld %-8s %-7s %8.3f %8.3f %8.3f %7.2f %7.2f %8.1f %10.1e", n,
-              real ? "real" : "complex", cube.precision, times[0], times[1], times[2],
-              times[2] / times[0], times[1] / times[2], planning.count(), difference);
-  record("gpu", case_name<Real>(n, real ? "real" : "complex"),
-         {{"Weft", times[2]}, {"cuFFT", times[1]}, {"copy", times[0]}}, difference);
-
-  // The cuFFT engine keeps room for a copy of the array.
-  if (weft::memory_info().free > 2 * cube.spectrum_bytes()) {
-    plan = cube.make_plan(weft::Engine::cufft);
-    cube.spoil_output();
-    const auto pair = time_jobs({cufft, ours});
-    cube.check();
-    std::printf(" %7.3f", pair[0] / pair[1]);
-  }
-  std::puts("");
-  return times[1] / times[2];
-}
-
 }  // namespace
-
-void run_transforms(const std::vector<Index>& sizes) {
-  std::puts("Forward 3-D transforms: times in ms, and speed relative to cuFFT");
-  std::puts(
-      " size                      copy    cuFFT     Weft  copies   speed  plan ms difference  "
-      "engine cufft");
-  double logarithms = 0;
-  for (const Index n : sizes) {
-    for (const bool real : {false, true}) {
-      logarithms += std::log(run_transform<float>(n, real));
-      logarithms += std::log(run_transform<double>(n, real));
-    }
-  }
-  std::printf("geometric mean: %.3f\n",
-              std::exp(logarithms / (4.0 * static_cast<double>(sizes.size()))));
-}
 
 void run_convolution(Index n) {
   const Index reals = 2 * n * n * n;
