@@ -11,6 +11,7 @@
 #include <sstream>
 #include <string>
 #include <thread>
+#include <unordered_set>
 
 #include "weft/error.hpp"
 #include "weft/plan.hpp"
@@ -20,6 +21,11 @@ namespace {
 
 constexpr std::size_t most_plans = 1024;
 constexpr std::size_t most_bytes = std::size_t{1} << 30;
+// Fresh pages cost more than a small plan does. So few of those are kept until their second use,
+// and a loop over many lengths plans in the same memory.
+constexpr int most_on_trial = 16;
+constexpr std::size_t largest_on_trial = std::size_t{1} << 20;
+constexpr std::size_t most_remembered = std::size_t{1} << 14;
 
 void add_weights(std::vector<Operation>& operations, const Options& options, const Indices& shape,
                  bool spectral, int power) {
@@ -59,6 +65,7 @@ struct Entry {
   Plan plan;
   Direction direction;
   std::size_t bytes = plan.workspace_bytes() + plan.scratch_bytes();
+  bool on_trial = plan.device() == Device::cpu && bytes <= largest_on_trial;
 };
 
 Entry make_entry(std::string_view text, Stream stream) {
@@ -114,7 +121,9 @@ class Cache {
     const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
       return entry.hash == hash && entry.place == place && entry.text == text;
     });
-    if (found != entries_.end()) move(found, taken);
+    if (found == entries_.end()) return taken;
+    found->on_trial = false;
+    move(found, taken);
     return taken;
   }
 
@@ -124,6 +133,7 @@ class Cache {
     const std::lock_guard lock(mutex_);
     bytes_ += taken.front().bytes;
     entries_.splice(entries_.begin(), taken);
+    if (entries_.front().on_trial) start_trial(evicted);
     while (entries_.size() > most_plans || (bytes_ > most_bytes && entries_.size() > 1)) {
       move(std::prev(entries_.end()), evicted);
     }
@@ -133,6 +143,7 @@ class Cache {
     Entries evicted;
     const std::lock_guard lock(mutex_);
     evicted.swap(entries_);
+    tried_.clear();
     bytes_ = 0;
   }
 
@@ -147,6 +158,15 @@ class Cache {
     pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
   }
 
+  void start_trial(Entries& evicted) {
+    if (tried_.size() >= most_remembered) tried_.clear();
+    entries_.front().on_trial = tried_.insert(entries_.front().hash).second;
+    int count = 0;
+    const auto oldest = std::ranges::find_if(
+        entries_, [&](const Entry& entry) { return entry.on_trial && ++count > most_on_trial; });
+    if (oldest != entries_.end()) move(oldest, evicted);
+  }
+
   void move(Entries::iterator entry, Entries& to) {
     bytes_ -= entry->bytes;
     to.splice(to.end(), entries_, entry);
@@ -155,6 +175,8 @@ class Cache {
   std::mutex mutex_;
   /// The latest first.
   Entries entries_;
+  /// The hashes of the plans that have been on trial.
+  std::unordered_set<std::size_t> tried_;
   std::size_t bytes_ = 0;
 };
 

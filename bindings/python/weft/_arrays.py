@@ -5,7 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from operator import attrgetter, methodcaller
 from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -340,13 +340,10 @@ def stream_handle(stream: Stream) -> int:
 
 def element_strides(memory: Memory) -> Ints | None:
     """An array's strides as a layout needs them, or None if some are not positive and whole."""
-    return _element_strides(memory.shape, memory.byte_strides, memory.dtype.itemsize)
-
-
-@lru_cache(256)
-def _element_strides(shape: Ints, byte_strides: Ints, size: int) -> Ints | None:
-    steps = zip(shape, byte_strides, strict=True)
-    strides = [stride if n > 1 and 0 not in shape else size for n, stride in steps]
-    if any(stride <= 0 or stride % size for stride in strides):
-        return None
-    return tuple(stride // size for stride in strides)
+    size, empty = memory.dtype.itemsize, 0 in memory.shape
+    strides = []
+    for n, stride in zip(memory.shape, memory.byte_strides, strict=True):
+        if n > 1 and not empty and (stride <= 0 or stride % size):
+            return None
+        strides.append(stride // size if n > 1 and not empty else 1)
+    return tuple(strides)
