@@ -3,6 +3,9 @@
 add_library(bench_timing MODULE timing.cpp)
 target_link_libraries(bench_timing PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX)
 
+add_executable(bench_formulas formulas.cpp)
+target_link_libraries(bench_formulas PRIVATE weft::weft)
+
 if(CUDAToolkit_FOUND)
   add_subdirectory(gpu)
 endif()

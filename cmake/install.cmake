@@ -2,6 +2,9 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS weft EXPORT weft-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TARGET weft_hdf5)
+  install(TARGETS weft_hdf5 DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 if(NOT weft_has_mpi)
   install(TARGETS weft_no_mpi EXPORT weft-targets)
 endif()

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
-#include <numbers>
 #include <weft/weft.hpp>
 
 namespace {
@@ -85,32 +84,25 @@ Outcome step(MPI_Comm comm) {
   const Brick mine = bisect(ranks, [&](const Brick& upper) { return rank >= upper.rank; });
   weft::TypedHalo<double> halo(comm, mesh, {.box = mine.box},
                                {.widths = {reach}, .periodic_axes = {0, 1, 2}});
-  weft::RealPlan<double> plan(comm, mesh.extents(),
-                              {.norm = weft::Norm::backward,
-                               .input = halo.interior_layout(),
-                               .middle_ranks = (ranks + 1) / 2});
+  const auto green = weft::ops::formula(
+      "kk = (2 * pi)**2 * ((k0 / n0)**2 + (k1 / n1)**2 + (k2 / n2)**2); where(kk > 0, v / kk, 0)");
+  weft::Convolution solver(comm, mesh.extents(), weft::ElementType::float64, weft::Domain::spectral,
+                           {green},
+                           {.norm = weft::Norm::backward,
+                            .in_place = true,
+                            .input = halo.interior_layout(),
+                            .middle_ranks = (ranks + 1) / 2});
   auto field = halo.make_array();
-  auto spectrum = plan.make_output();
 
   const std::vector<Particle> particles = own_particles(comm, rank, ranks);
   for (const Particle& particle : particles) {
     for_cloud(field, particle, [](double& density, double weight) { density += weight; });
   }
   halo.sum(field);
-  plan.forward(halo.interior(field), spectrum);
-
   Outcome outcome;
-  const std::array periods{plan.wavenumbers(0), plan.wavenumbers(1), plan.wavenumbers(2)};
-  spectrum.for_each_point([&](std::complex<double>& value, const weft::Indices& mode, Index) {
-    double k2 = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double count = periods[axis][mode[axis] - spectrum.box().lower[axis]];
-      k2 += std::pow(2 * std::numbers::pi * count / static_cast<double>(mesh.extent(axis)), 2);
-    }
-    if (k2 == 0) outcome.charge = value.real();
-    value *= k2 == 0 ? 0 : 1 / k2;
-  });
-  plan.backward(spectrum, halo.interior(field));
+  halo.interior(field).for_each(
+      [&](double density, Index, Index, Index) { outcome.charge += density; });
+  solver.execute(halo.interior(field), halo.interior(field));
   halo.fill(field);
 
   for (const Particle& particle : particles) {

@@ -33,7 +33,7 @@ require_packages() {
 }
 
 build_packages=(c++:g++ cmake:cmake ninja:ninja-build mpicxx:libopenmpi-dev mpiexec:openmpi-bin
-  libhwy-dev nlohmann-json3-dev libcli11-dev)
+  libhwy-dev nlohmann-json3-dev libcli11-dev libhdf5-dev)
 
 # Installs a requirements file of scripts/ into build/venv, once for each version of the file.
 require_python_packages() {

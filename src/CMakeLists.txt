@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/files/hdf5/[^/]+$")
 # What needs the CUDA headers lives in gpu/ or in a folder named cuda/.
 if(NOT CUDAToolkit_FOUND)
   list(FILTER sources EXCLUDE REGEX "/src/(gpu/[a-z]+|[a-z]+/cuda)/[^/]+$")

@@ -1,6 +1,6 @@
 # main.cpp, arguments.*, problem.*  read the command line
-# commands/                         one file for each of transform, bench, plan and devices
-# files/                            .npy files, and output that appears whole or not at all
+# commands/                         one file for each command
+# files/                            what the commands on files share, and the plot of a spectrum
 # known_results/                    inputs whose transforms have a closed form, for bench
 # process/                          the ranks, their launcher, their memory and the status line
 find_package(CLI11 2.1 REQUIRED)
@@ -19,3 +19,6 @@ set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_executable(weft_command main.cpp)
 set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft)
 target_link_libraries(weft_command PRIVATE weft_command_parts)
+if(TARGET weft_hdf5)
+  add_dependencies(weft_command weft_hdf5)
+endif()

@@ -46,6 +46,10 @@ struct Command {
                   [&target, name](const std::string& text) { target = parse_extents(name, text); });
   }
 
+  void argument(const char* name, std::string& target, const char* help) const {
+    app->add_option(name, target, help)->type_name("")->required();
+  }
+
   void flag(const std::string& name, bool& target, const std::string& help) const {
     app->add_flag(name, target, help);
   }
@@ -78,29 +82,68 @@ void add_kind(const Command& command, Arguments& arguments, const std::string& u
                  [&](const std::string& text) { arguments.kind = text; });
 }
 
+void add_precision(const Command& command, Arguments& arguments, const char* help) {
+  command.option("--precision", "NAME", help, [&](const std::string& text) {
+    const std::string name = lower_case(text);
+    arguments.single = name == "single";
+    if (name == "single" || name == "double") return;
+    refuse("unknown precision '", text, "'; expected single or double");
+  });
+}
+
 void add_problem(const Command& command, Arguments& arguments) {
   command.extents("--shape", arguments.shape, "The physical shape, such as 256x256x256");
   add_kind(command, arguments, "c2c");
-  command.option("--precision", "NAME", "single or double (default; single for signal)",
-                 [&](const std::string& text) {
-                   const std::string name = lower_case(text);
-                   arguments.single = name == "single";
-                   if (name == "single" || name == "double") return;
-                   refuse("unknown precision '", text, "'; expected single or double");
-                 });
+  add_precision(command, arguments, "single or double (default; single for signal)");
   command.integer("--batch", arguments.options.batch, 1, "Transforms per call")
       ->each([&](const std::string&) { arguments.batch_given = true; });
   command.flag("--json", arguments.json, "Print one JSON object");
 }
 
-void add_transform(const Command& command, Arguments& arguments) {
-  command.app->add_option("IN.npy", arguments.input, "The array to read")
-      ->type_name("")
-      ->required();
-  command.app->add_option("OUT.npy", arguments.output, "The result; it appears whole or not at all")
-      ->type_name("")
-      ->required();
+void add_input(const Command& command, Arguments& arguments) {
+  command.argument("IN", arguments.input, "The array: FILE.npy, FILE.h5:/DATASET or a raw file");
   add_kind(command, arguments, "r2c if real, else c2c");
+  command.option("--axes", "A,B...", "The axes to transform (default: all)",
+                 [&](const std::string& text) { arguments.axes = parse_axes(text); });
+  add_precision(command, arguments, "single or double (default: as NumPy would)");
+  FileOptions& reading = arguments.reading;
+  const auto is_raw = [&](const std::string&) { reading.raw = true; };
+  command.extents("--raw-shape", reading.raw_shape, "IN has only values, of this shape")
+      ->each(is_raw);
+  command
+      .option("--raw-type", "DTYPE", "Their type, such as float32 or '>i2'",
+              [&](const std::string& text) { reading.raw_type = text; })
+      ->each(is_raw);
+  command.integer("--raw-offset", reading.raw_offset, 0, "The bytes before them")->each(is_raw);
+}
+
+void add_files(const Command& command, Arguments& arguments) {
+  add_input(command, arguments);
+  command.argument("OUT", arguments.output, "The result; it appears whole or not at all");
+}
+
+void add_filter(const Command& command, Arguments& arguments) {
+  add_files(command, arguments);
+  command.argument("FORMULA", arguments.formula.text, "What becomes of each mode v at k0, k1, ...");
+}
+
+void add_spectrum(const Command& command, Arguments& arguments) {
+  add_input(command, arguments);
+  Shells& shells = arguments.shells;
+  command.option(
+      "--lengths", "L,M...", "The sides of the box (default: 2 pi)",
+      [&](const std::string& text) { shells.lengths = parse_numbers("--lengths", text); });
+  command.option("--edges", "K,L...",
+                 "Of the shells (default: around each whole\nnumber of periods)",
+                 [&](const std::string& text) { shells.edges = parse_numbers("--edges", text); });
+  command.choice("--norm", arguments.options.norm, "none, backward, ortho or forward (default)");
+  command.flag("--csv", arguments.csv, "Print comma-separated values");
+  command.option("--plot", "FILE.svg", "Also draw the spectrum",
+                 [&](const std::string& path) { arguments.plot = path; });
+}
+
+void add_transform(const Command& command, Arguments& arguments) {
+  add_files(command, arguments);
   command.flag("--inverse", arguments.inverse, "IN is a spectrum");
   command.extents("--shape", arguments.shape, "The physical shape; an inverse r2c needs it");
   command.choice("--norm", arguments.options.norm, "none, backward (default), ortho or forward");
@@ -141,14 +184,19 @@ Arguments parse_arguments(int count, const char* const* words) {
     command.app->group("Commands")->footer(std::string("Example:\n  ") + example);
     command.app->preparse_callback([&arguments, verb](std::size_t) {
       arguments.verb = verb;
-      if (verb == Verb::transform) arguments.options.norm = Norm::backward;
+      if (verb == Verb::transform || verb == Verb::filter) arguments.options.norm = Norm::backward;
+      if (verb == Verb::spectrum) arguments.options.norm = Norm::forward;
       if (verb == Verb::devices) arguments.options.device = Device::gpu;
     });
     if (add_options != nullptr) add_options(command, arguments);
     add_plan_options(command, arguments.options);
   };
-  add(Verb::transform, "transform", "Transform a .npy file, as NumPy would",
+  add(Verb::transform, "transform", "Transform a file, as NumPy would",
       "mpirun -n 2 weft transform field.npy spectrum.npy", add_transform);
+  add(Verb::filter, "filter", "Apply a formula to the spectrum of a file, and transform back",
+      "weft filter run.h5:/density smooth.npy 'v * exp(-(k0**2 + k1**2) / 50)'", add_filter);
+  add(Verb::spectrum, "spectrum", "Print the power of a file in shells of |k|",
+      "weft spectrum field.npy --lengths 100 --plot power.svg", add_spectrum);
   add(Verb::bench, "bench", "Time a job and check it against a closed form",
       "mpirun -n 2 weft bench --shape 256x256x256 --kind r2c", add_bench);
   add(Verb::plan, "plan", "Show what a transform would cost, without running it",
@@ -157,7 +205,8 @@ Arguments parse_arguments(int count, const char* const* words) {
       "mpirun -n 2 weft devices", nullptr);
   app.footer("See weft COMMAND --help for its options. A refusal exits with status 2.");
 
-  const std::string commands = "transform, bench, plan or devices (see weft --help)";
+  const std::string commands =
+      "transform, filter, spectrum, bench, plan or devices (see weft --help)";
   try {
     app.parse(count, words);
   } catch (const CLI::CallForHelp&) {

@@ -3,11 +3,12 @@
 #include <optional>
 #include <string>
 
+#include "weft/files.hpp"
 #include "weft/options.hpp"
 
 namespace weft::command {
 
-enum class Verb { print, transform, bench, plan, devices };
+enum class Verb { print, transform, filter, spectrum, bench, plan, devices };
 enum class Job { transform, convolve, redistribute, signal };
 
 struct Arguments {
@@ -17,6 +18,14 @@ struct Arguments {
 
   std::string input;
   std::string output;
+  /// How to read a raw input.
+  FileOptions reading;
+  /// Those to transform; empty for all.
+  Indices axes;
+  Formula formula;
+  Shells shells;
+  bool csv = false;
+  std::string plot;
   bool inverse = false;
   /// Read once the number of axes is known.
   std::optional<std::string> kind;

@@ -18,6 +18,10 @@ void dispatch(const World& world, const Arguments& arguments) {
       return world.print(arguments.text);
     case Verb::transform:
       return run_transform(world, arguments);
+    case Verb::filter:
+      return run_filter(world, arguments);
+    case Verb::spectrum:
+      return run_spectrum(world, arguments);
     case Verb::bench:
       return run_bench(world, arguments);
     case Verb::plan:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 
 #include "refusal.hpp"
 
@@ -50,6 +51,31 @@ Indices parse_extents(std::string_view option, std::string_view text) {
     extents.push_back(extent);
   }
   return extents;
+}
+
+std::vector<double> parse_numbers(std::string_view option, std::string_view text) {
+  std::vector<double> numbers;
+  const char* end = text.data() + text.size();
+  for (const char* next = text.data();;) {
+    const auto [stop, error] = std::from_chars(next, end, numbers.emplace_back());
+    if (error != std::errc() || !std::isfinite(numbers.back()) || (stop != end && *stop != ',')) {
+      refuse(option, " takes numbers joined by commas, not '", text, "'");
+    }
+    if (stop == end) return numbers;
+    next = stop + 1;
+  }
+}
+
+Indices parse_axes(std::string_view text) {
+  Indices axes;
+  for (const double axis : parse_numbers("--axes", text)) {
+    if (axis != std::rint(axis) || std::abs(axis) > max_dimensions ||
+        axes.size() == max_dimensions) {
+      refuse("--axes takes up to ", max_dimensions, " numbers of axes, not '", text, "'");
+    }
+    axes.push_back(static_cast<Index>(axis));
+  }
+  return axes;
 }
 
 std::vector<Kind> parse_kinds(const std::string& text, int dimensions) {

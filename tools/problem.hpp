@@ -15,6 +15,12 @@ std::string lower_case(std::string text);
 /// a refusal.
 Indices parse_extents(std::string_view option, std::string_view text);
 
+/// Finite numbers joined by ','.
+std::vector<double> parse_numbers(std::string_view option, std::string_view text);
+
+/// The value of --axes. Negative ones count from the end.
+Indices parse_axes(std::string_view text);
+
 /// The kind of each axis for a value of --kind. `r2c` and `rfft` halve the last axis.
 std::vector<Kind> parse_kinds(const std::string& text, int dimensions);
 

@@ -55,6 +55,8 @@ Indices from_c(const weft_indices& values);
 Box from_c(const weft_box& box);
 Placement from_c(const weft_placement& placement);
 Layout from_c(const weft_layout& layout);
+Variable from_c(const weft_variable& variable);
+std::vector<double> from_c(const double* values, Index count, const char* name);
 std::vector<Operation> from_c(const weft_operations& operations);
 
 Options transform_options(const weft_options* callers);

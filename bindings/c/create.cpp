@@ -44,6 +44,19 @@ weft_status weft_create_convolution(weft_plan** plan, MPI_Comm comm, weft_indice
   });
 }
 
+weft_status weft_create_power_spectrum(weft_plan** plan, MPI_Comm comm, weft_indices shape,
+                                       weft_type type, const weft_shells* shells,
+                                       const weft_options* options) {
+  return create_plan<PowerSpectrum>(plan, comm, [&] {
+    const weft_shells given = upgraded(shells, weft_default_shells(), "weft_shells");
+    return std::tuple(
+        from_c(shape), from_c(type),
+        Shells{from_c(given.edges, given.edge_count, "edges"),
+               from_c(given.lengths, given.length_count, "lengths"), given.cross != 0},
+        transform_options(options));
+  });
+}
+
 weft_status weft_create_redistribution(weft_plan** plan, MPI_Comm comm, const weft_box* whole,
                                        weft_element element, const weft_placement* input,
                                        const weft_placement* output, const weft_options* options) {
@@ -62,6 +75,10 @@ weft_status weft_create_halo(weft_plan** plan, MPI_Comm comm, const weft_box* wh
                       placement_or_default(array), Ghosts{from_c(widths), from_c(periodic_axes)},
                       exchange_options(options));
   });
+}
+
+weft_status weft_set_variable(weft_plan* plan, weft_variable variable) {
+  return guard([&] { required(plan, "plan").plan->set(from_c(variable)); });
 }
 
 void weft_destroy_plan(weft_plan* plan) { delete plan; }

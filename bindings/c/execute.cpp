@@ -1,36 +1,10 @@
-#include <list>
-
-#include "convert.hpp"
+#include "buffer_reader.hpp"
 #include "weft/weft.hpp"
 
 using namespace weft;
 using namespace weft::c;
 
 namespace {
-
-/// Owns what the `Buffer`s of one call point to. A plain pointer needs none of it.
-class BufferReader {
- public:
-  Buffer read(const weft_buffer& given) {
-    if (given.fault != nullptr) refuse(given.fault);
-    Buffer buffer(given.data);
-    if (given.bytes != WEFT_UNKNOWN_BYTES) buffer.bytes = given.bytes;
-    // An in-place array is larger than the Fortran pointer to either side of it.
-    if (const auto bytes = allocated_bytes(given.data)) buffer.bytes = bytes;
-    buffer.element = optional_element(given.element);
-    if (given.layout != nullptr) buffer.layout = &layouts_.emplace_back(from_c(*given.layout));
-    if (given.entry_count == 0) return buffer;
-    required(given.entries, "entries");
-    std::vector<Buffer>& entries = lists_.emplace_back();
-    for (std::size_t i = 0; i < given.entry_count; ++i) entries.push_back(read(given.entries[i]));
-    buffer.entries = entries;
-    return buffer;
-  }
-
- private:
-  std::list<Layout> layouts_;
-  std::list<std::vector<Buffer>> lists_;
-};
 
 struct Request {
   weft_action action = WEFT_ACTION_FORWARD;
@@ -64,11 +38,27 @@ void run_halo(Halo& halo, const Request& request, bool whole) {
   whole ? halo.fill(destination, call) : halo.start_fill(destination, call);
 }
 
+void run_spectrum(PowerSpectrum& spectrum, const Request& request) {
+  Buffer source = request.source;
+  const Buffer& sums = request.destination;
+  const std::string fault =
+      "the sums need room for " + std::to_string(spectrum.size()) + " doubles";
+  const bool fits = sums.data != nullptr &&
+                    sums.bytes.value_or(-1) / sizeof(double) >= spectrum.size() &&
+                    sums.element.value_or(ElementType::float64) == ElementType::float64;
+  if (!fits && source.fault == nullptr) source.fault = fault.c_str();
+  const std::vector<double>& values = spectrum.execute(source, request.call);
+  std::copy(values.begin(), values.end(), static_cast<double*>(sums.data));
+}
+
 /// Refuses an action that this kind of plan does not have.
 void check_action(const weft_plan* plan, weft_action action, bool whole) {
   if (action == WEFT_ACTION_CONVOLVE) {
     if (!whole) refuse("a convolution has no halves");
     plan_as<Convolution>(plan, "a convolution");
+  } else if (action == WEFT_ACTION_SUM_POWER) {
+    if (!whole) refuse("a power spectrum has no halves");
+    plan_as<PowerSpectrum>(plan, "a power spectrum");
   } else if (action == WEFT_ACTION_FILL_HALO || action == WEFT_ACTION_SUM_HALO) {
     plan_as<Halo>(plan, "a halo");
   } else if (!whole) {
@@ -85,6 +75,7 @@ void run_request(PlanBase& plan, const Request& request, bool whole) {
   if (auto* convolution = dynamic_cast<Convolution*>(&plan)) {
     return convolution->execute(source, destination, call);
   }
+  if (auto* spectrum = dynamic_cast<PowerSpectrum*>(&plan)) return run_spectrum(*spectrum, request);
   auto& redistribution = dynamic_cast<Redistribution&>(plan);
   if (whole) return run_one_way(redistribution, request);
   const auto direction = action == WEFT_ACTION_FORWARD ? Direction::forward : Direction::backward;
@@ -99,7 +90,7 @@ weft_status submit(bool whole, weft_plan* plan, const weft_action& action,
     BufferReader reader;
     Request request;
     const weft_status status = guard([&] {
-      const weft_action checked = checked_choice(action, WEFT_ACTION_SUM_HALO, "weft_action");
+      const weft_action checked = checked_choice(action, WEFT_ACTION_SUM_POWER, "weft_action");
       check_action(plan, checked, whole);
       request = {checked, reader.read(source), reader.read(destination), call_of(call)};
     });
@@ -143,6 +134,12 @@ weft_status weft_backward(weft_plan* plan, const void* output, void* input) {
 weft_status weft_convolve(weft_plan* plan, const void* input, void* output) {
   return weft_execute(plan, WEFT_ACTION_CONVOLVE, weft_buffer_of(input), weft_buffer_of(output),
                       nullptr);
+}
+
+weft_status weft_sum_power(weft_plan* plan, const void* input, double* sums, size_t capacity) {
+  weft_buffer destination = weft_buffer_of(sums);
+  destination.bytes = capacity * sizeof(double);
+  return weft_execute(plan, WEFT_ACTION_SUM_POWER, weft_buffer_of(input), destination, nullptr);
 }
 
 weft_status weft_fill_halo(weft_plan* plan, void* data) {

@@ -76,6 +76,18 @@ template <>
 inline constexpr std::size_t first_size<weft_layouts> = offsetof(weft_layouts, grid) +
                                                         sizeof(weft_indices);
 template <>
+inline constexpr std::size_t first_size<weft_shells> = offsetof(weft_shells, cross) + sizeof(int);
+template <>
+inline constexpr std::size_t first_size<weft_shell_info> = offsetof(weft_shell_info,
+                                                                    mean_wavenumbers) +
+                                                           sizeof(void*);
+template <>
+inline constexpr std::size_t first_size<weft_file_options> = offsetof(weft_file_options, durable) +
+                                                             sizeof(int);
+template <>
+inline constexpr std::size_t first_size<weft_file_info> = offsetof(weft_file_info, type) +
+                                                          sizeof(weft_type);
+template <>
 inline constexpr std::size_t first_size<weft_outbox> = offsetof(weft_outbox, fault) + sizeof(void*);
 
 template <class Sized>

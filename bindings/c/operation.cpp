@@ -37,8 +37,17 @@ MultiplyAxis axis_factors(const weft_operation& given) {
   return {given.axis, {first, first + given.count}};
 }
 
+Formula formula_of(const weft_operation& given) {
+  Formula formula{&required(given.text, "the text of a formula"), {}, given.fortran_numbering != 0};
+  if (given.variable_count < 0) refuse("a count of variables is negative");
+  for (int i = 0; i < given.variable_count; ++i) {
+    formula.variables.push_back(from_c((&required(given.variables, "a list of variables"))[i]));
+  }
+  return formula;
+}
+
 Operation operation_of(const weft_operation& given) {
-  switch (checked_choice(given.kind, WEFT_OPERATION_SUM_BATCH, "weft_operation_kind")) {
+  switch (checked_choice(given.kind, WEFT_OPERATION_TRIDIAGONAL, "weft_operation_kind")) {
     case WEFT_OPERATION_CALLBACK:
       return callback_of(given);
     case WEFT_OPERATION_CONVERT:
@@ -55,12 +64,35 @@ Operation operation_of(const weft_operation& given) {
       return Centre{};
     case WEFT_OPERATION_SQUARED_MAGNITUDE:
       return SquaredMagnitude{};
+    case WEFT_OPERATION_FORMULA:
+      return formula_of(given);
+    case WEFT_OPERATION_TRIDIAGONAL:
+      return Tridiagonal{given.axis, from_c(given.lower, given.count, "lower"),
+                         from_c(given.diagonal, given.count, "diagonal"),
+                         from_c(given.upper, given.count, "upper"), formula_of(given)};
     default:
       return SumBatch{given.count, given.accumulate != 0};
   }
 }
 
 }  // namespace
+
+Variable from_c(const weft_variable& variable) {
+  Variable result(&required(variable.name, "the name of a variable"),
+                  std::complex(variable.real, variable.imaginary));
+  result.type = from_c(variable.type);
+  result.array = variable.is_array != 0;
+  result.data = variable.data;
+  result.strides = from_c(variable.strides);
+  result.batch_stride = variable.batch_stride;
+  return result;
+}
+
+std::vector<double> from_c(const double* values, Index count, const char* name) {
+  if (count < 0) refuse(name, "has a negative count");
+  if (count > 0) required(values, name);
+  return {values, values + count};
+}
 
 std::vector<Operation> from_c(const weft_operations& operations) {
   if (operations.count < 0) refuse("a count of operations is negative");

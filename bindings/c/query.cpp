@@ -8,7 +8,7 @@ namespace {
 
 SideInfo side_of(const weft_plan* handle, const weft_side& side) {
   const PlanBase& plan = *required(handle, "plan").plan;
-  switch (checked_choice(side, WEFT_BACKWARD_DESTINATION, "weft_side")) {
+  switch (checked_choice(side, WEFT_SPECTRAL_SIDE, "weft_side")) {
     case WEFT_INPUT:
       return plan.source(Direction::forward);
     case WEFT_OUTPUT:
@@ -18,14 +18,27 @@ SideInfo side_of(const weft_plan* handle, const weft_side& side) {
     case WEFT_BACKWARD_DESTINATION:
       return plan.destination(Direction::backward);
     default:
-      refuse("the middle and the interior have no arrays of their own");
+      refuse("the middle, the interior and the spectral side have no arrays of their own");
   }
 }
+
+/// Applies `query` to a plan that has wavenumbers.
+template <class Query>
+auto with_modes(const weft_plan* plan, const Query& query) {
+  const auto* convolution = dynamic_cast<Convolution*>(required(plan, "plan").plan.get());
+  if (convolution != nullptr) return query(*convolution);
+  return query(plan_as<Plan>(plan, "a transform or a convolution"));
+}
+
+Layout spectral_layout(const Plan& plan) { return plan.output_layout(); }
+Layout spectral_layout(const Convolution& plan) { return plan.spectral_layout(); }
 
 Layout layout_of(const weft_plan* plan, const weft_side& side) {
   switch (integer_in(side)) {
     case WEFT_MIDDLE:
       return plan_as<Convolution>(plan, "a convolution").middle_layout();
+    case WEFT_SPECTRAL_SIDE:
+      return with_modes(plan, [](const auto& either) { return spectral_layout(either); });
     case WEFT_INTERIOR:
       return plan_as<Halo>(plan, "a halo").interior_layout();
     default:
@@ -132,13 +145,26 @@ weft_status weft_get_info(const weft_plan* plan, weft_info* info) {
 
 weft_status weft_get_wavenumbers(const weft_plan* plan, int axis, double* values, size_t capacity) {
   return guard([&] {
-    return_values(plan_as<Plan>(plan, "a transform").wavenumbers(axis), values, capacity);
+    return_values(with_modes(plan, [&](const auto& either) { return either.wavenumbers(axis); }),
+                  values, capacity);
   });
 }
 
 weft_status weft_get_weights(const weft_plan* plan, int axis, double* values, size_t capacity) {
-  return guard(
-      [&] { return_values(plan_as<Plan>(plan, "a transform").weights(axis), values, capacity); });
+  return guard([&] {
+    return_values(with_modes(plan, [&](const auto& either) { return either.weights(axis); }),
+                  values, capacity);
+  });
+}
+
+weft_status weft_get_shells(const weft_plan* plan, weft_shell_info* info) {
+  return guard([&] {
+    const auto& spectrum = plan_as<PowerSpectrum>(plan, "a power spectrum");
+    return_sized(info,
+                 {0, spectrum.counts().size(), spectrum.size(), spectrum.edges().data(),
+                  spectrum.counts().data(), spectrum.mean_wavenumbers().data()},
+                 "weft_shell_info");
+  });
 }
 
 weft_status weft_get_report(const weft_plan* plan, weft_format format, const char** text) {

@@ -50,6 +50,11 @@ module weft_m_c_plan
       type(c_indices), intent(in) :: widths, periodic_axes
       type(c_options), intent(in) :: options
     end function
+    integer(c_int) function c_set_variable(plan, variable) bind(c, name="weft_set_variable")
+      import
+      type(c_ptr), value :: plan
+      type(c_variable), value :: variable
+    end function
     subroutine c_destroy_plan(plan) bind(c, name="weft_destroy_plan")
       import
       type(c_ptr), value :: plan

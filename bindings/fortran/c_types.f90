@@ -47,6 +47,18 @@ module weft_m_c_types
     integer(c_size_t) :: shared_bytes = 0
     integer(c_int) :: input_fields = 0, output_fields = 0, line_axis = -1
     type(c_ptr) :: user_data = c_null_ptr
+    type(c_ptr) :: text = c_null_ptr, variables = c_null_ptr
+    integer(c_int) :: variable_count = 0, fortran_numbering = 1
+    type(c_ptr) :: lower = c_null_ptr, diagonal = c_null_ptr, upper = c_null_ptr
+  end type
+
+  type, bind(c) :: c_variable
+    type(c_ptr) :: name = c_null_ptr
+    integer(c_int) :: type = 0, is_array = 0
+    real(c_double) :: real = 0, imaginary = 0
+    type(c_ptr) :: data = c_null_ptr
+    type(c_indices) :: strides
+    integer(c_int64_t) :: batch_stride = 0
   end type
 
   type, bind(c) :: c_operations

@@ -29,9 +29,9 @@ module weft_m_constants
     enumerator :: weft_both_directions = 0, weft_forward_only, weft_backward_only
     enumerator :: weft_spectral = 0, weft_physical
     enumerator :: weft_input = 0, weft_output, weft_middle, weft_interior, &
-      weft_backward_source, weft_backward_destination
+      weft_backward_source, weft_backward_destination, weft_spectral_side
     enumerator :: weft_action_forward = 0, weft_action_backward, weft_action_convolve, &
-      weft_action_fill_halo, weft_action_sum_halo
+      weft_action_fill_halo, weft_action_sum_halo, weft_action_sum_power
     enumerator :: weft_text = 0, weft_json
     enumerator :: weft_sparse_nbx = 0, weft_sparse_pcx, weft_sparse_rsx
   end enum

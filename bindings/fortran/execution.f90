@@ -11,7 +11,7 @@ module weft_m_execution
   implicit none
   private
   public :: weft_buffer, weft_call, weft_execute, weft_start, weft_finish, weft_copy_array
-  public :: weft_address, buffer_fields, array_buffer, run_on_arrays
+  public :: weft_address, buffer_fields, array_buffer, buffer_to_c, run_on_arrays
 
   !> The address of an array, with whatever is known about it.
   type :: weft_buffer

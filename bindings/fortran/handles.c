@@ -28,6 +28,12 @@ int weft_f_create_convolution(weft_plan** plan, MPI_Fint comm, const weft_indice
   return weft_create_convolution(plan, c_comm(comm), *shape, type, domain, *operations, options);
 }
 
+int weft_f_create_power_spectrum(weft_plan** plan, MPI_Fint comm, const weft_indices* shape,
+                                 weft_type type, const weft_shells* shells,
+                                 const weft_options* options) {
+  return weft_create_power_spectrum(plan, c_comm(comm), *shape, type, shells, options);
+}
+
 int weft_f_create_redistribution(weft_plan** plan, MPI_Fint comm, const weft_box* whole,
                                  const weft_element* element, const weft_placement* input,
                                  const weft_placement* output, const weft_options* options) {
@@ -71,4 +77,14 @@ size_t weft_f_convert_datatype(MPI_Fint datatype, MPI_Datatype* converted) {
   *converted = MPI_Type_f2c(datatype);
   if (*converted != MPI_DATATYPE_NULL) MPI_Type_get_extent(*converted, &lower, &extent);
   return extent > 0 ? (size_t)extent : 0;
+}
+
+int weft_f_inspect_file(MPI_Fint comm, const char* location, const weft_file_options* options,
+                        weft_file_info* info) {
+  return weft_inspect_file(c_comm(comm), location, options, info);
+}
+
+int weft_f_transfer_file(MPI_Fint comm, const char* location, const weft_buffer* array,
+                         const weft_file_options* options, int writes) {
+  return (writes ? weft_write_array : weft_read_array)(c_comm(comm), location, *array, options);
 }

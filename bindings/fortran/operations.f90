@@ -3,15 +3,17 @@ module weft_m_operations
   use weft_m_arguments
   use weft_m_c_types
   use weft_m_constants
+  use weft_m_variables
   implicit none
   private
   public :: weft_run, weft_run_function, weft_run_index, weft_run_axis, weft_operation
   public :: weft_callback, weft_convert, weft_scale, weft_multiply, weft_multiply_axis
-  public :: weft_centre, weft_squared_magnitude, weft_sum_batch, operations_to_c
+  public :: weft_centre, weft_squared_magnitude, weft_sum_batch, weft_formula, weft_tridiagonal
+  public :: operations_in_c, operations_to_c
 
   enum, bind(c)
     enumerator :: callback = 0, convert, scaling, multiply, multiply_axis, centre, &
-      squared_magnitude, sum_batch
+      squared_magnitude, sum_batch, formula, tridiagonal
   end enum
 
   !> Neighbouring elements along one axis, as in C. Offsets and `batch` count from 0.
@@ -43,7 +45,15 @@ module weft_m_operations
     !> 0 for none.
     integer :: axis = 0
     complex(c_double_complex), allocatable :: factors(:)
-    character(kind=c_char), allocatable :: source(:), name(:)
+    character(kind=c_char), allocatable :: source(:), name(:), text(:)
+    type(weft_variable), allocatable :: variables(:)
+    real(c_double), allocatable :: bands(:, :)
+  end type
+
+  !> What a list of operations in C points to.
+  type :: operations_in_c
+    type(c_operation), allocatable :: list(:)
+    type(c_variable), allocatable :: variables(:, :)
   end type
 
   interface weft_multiply_axis
@@ -157,28 +167,70 @@ contains
     made%fields%accumulate = flag(accumulate)
   end function
 
-  !> `converted` points into `given` and `list`.
-  subroutine operations_to_c(given, dimensions, list, converted)
+  !> Its axes, indices and fields count from 1: "v * exp(-a * k1**2)".
+  type(weft_operation) function weft_formula(text, variables) result(made)
+    character(len=*), intent(in) :: text
+    type(weft_variable), intent(in), optional :: variables(:)
+
+    made%fields%kind = formula
+    allocate (made%text, source=transfer(trim(text)//c_null_char, ["a"]))
+    if (.not. present(variables)) return
+    made%fields%variable_count = size(variables)
+    allocate (made%variables, source=variables)
+  end function
+
+  !> In a convolution: solves a system on each line along `axis`, with the formula `shift` added to
+  !> its diagonal.
+  type(weft_operation) function weft_tridiagonal(axis, lower, diagonal, upper, shift) result(made)
+    integer, intent(in) :: axis
+    real(c_double), intent(in) :: lower(:), diagonal(:), upper(:)
+    type(weft_operation), intent(in), optional :: shift
+
+    made = weft_formula("0")
+    if (present(shift)) made = shift
+    made%fields%kind = tridiagonal
+    made%axis = axis
+    ! The library refuses bands of no length.
+    if (any([size(lower), size(upper)] /= size(diagonal)) .or. size(diagonal) == 0) return
+    made%fields%count = size(diagonal)
+    made%bands = reshape([lower, diagonal, upper], [size(diagonal), 3])
+  end function
+
+  !> `converted` points into `given` and `kept`.
+  subroutine operations_to_c(given, dimensions, kept, converted)
     type(weft_operation), intent(in), optional, target :: given(:)
     integer, intent(in) :: dimensions
-    type(c_operation), allocatable, target, intent(out) :: list(:)
+    type(operations_in_c), target, intent(out) :: kept
     type(c_operations), intent(out) :: converted
-    integer :: i
+    integer :: i, j
 
     if (.not. present(given)) return
     if (size(given) == 0) return
-    allocate (list(size(given)))
+    allocate (kept%list(size(given)))
+    allocate (kept%variables(maxval(given%fields%variable_count) + 1, size(given)))
     do i = 1, size(given)
-      list(i) = given(i)%fields
-      list(i)%size = c_sizeof(list(i))
-      list(i)%axis = dimensions - given(i)%axis
-      ! In C, -1 means no axis, so one beyond the last must not become that.
-      if (given(i)%axis > dimensions) list(i)%axis = given(i)%axis
-      if (given(i)%axis /= 0) list(i)%line_axis = list(i)%axis
-      if (allocated(given(i)%factors)) list(i)%factors = c_loc(given(i)%factors)
-      if (allocated(given(i)%source)) list(i)%cuda_source = c_loc(given(i)%source)
-      if (allocated(given(i)%name)) list(i)%cuda_name = c_loc(given(i)%name)
+      associate (from => given(i), to => kept%list(i))
+        to = from%fields
+        to%size = c_sizeof(kept%list(i))
+        to%axis = dimensions - from%axis
+        ! In C, -1 means no axis, so one beyond the last must not become that.
+        if (from%axis > dimensions) to%axis = from%axis
+        if (from%axis /= 0) to%line_axis = to%axis
+        if (allocated(from%factors)) to%factors = c_loc(from%factors)
+        if (allocated(from%source)) to%cuda_source = c_loc(from%source)
+        if (allocated(from%name)) to%cuda_name = c_loc(from%name)
+        if (allocated(from%text)) to%text = c_loc(from%text)
+        do j = 1, to%variable_count
+          kept%variables(j, i) = variable_to_c(from%variables(j))
+        end do
+        to%variables = c_loc(kept%variables(1, i))
+        if (allocated(from%bands)) then
+          to%lower = c_loc(from%bands(1, 1))
+          to%diagonal = c_loc(from%bands(1, 2))
+          to%upper = c_loc(from%bands(1, 3))
+        end if
+      end associate
     end do
-    converted = c_operations(size(list), c_loc(list))
+    converted = c_operations(size(given), c_loc(kept%list))
   end subroutine
 end module

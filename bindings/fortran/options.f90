@@ -66,8 +66,7 @@ module weft_m_options
     type(c_options) :: c
     type(weft_options) :: copy
     character(kind=c_char), allocatable :: wisdom(:)
-    type(c_operation), allocatable :: forward_load(:), forward_store(:)
-    type(c_operation), allocatable :: backward_load(:), backward_store(:)
+    type(operations_in_c) :: forward_load, forward_store, backward_load, backward_store
   end type
 
 contains

@@ -8,11 +8,12 @@ module weft_m_plans
   use weft_m_layouts
   use weft_m_operations
   use weft_m_options
+  use weft_m_variables
   implicit none
   private
   public :: weft_create_transform, weft_create_convolution, weft_create_redistribution
   public :: weft_create_halo, weft_create_workspace, weft_wrap_workspace, weft_get_workspace
-  public :: weft_set_workspace, weft_get_workspace_memory, weft_destroy
+  public :: weft_set_workspace, weft_get_workspace_memory, weft_set_variable, weft_destroy
 
   interface weft_destroy
     module procedure destroy_plan, destroy_workspace
@@ -42,13 +43,22 @@ contains
     type(weft_options), intent(in), optional :: options
     integer, intent(out), optional :: error
     type(options_in_c), target :: chosen
-    type(c_operation), allocatable, target :: list(:)
+    type(operations_in_c), target :: list
     type(c_operations) :: middle
 
     call options_to_c(options, size(shape), chosen)
     call operations_to_c(operations, size(shape), list, middle)
     call report(c_create_convolution(plan%handle, mpi_handle(comm), reversed(wide(shape)), type, &
                                      domain, middle, chosen%c), error)
+  end subroutine
+
+  !> For the calls that follow, in every formula of the plan that has this name. Not collective.
+  subroutine weft_set_variable(plan, variable, error)
+    type(weft_plan), intent(in) :: plan
+    type(weft_variable), intent(in), target :: variable
+    integer, intent(out), optional :: error
+
+    call report(c_set_variable(plan%handle, variable_to_c(variable)), error)
   end subroutine
 
   !> `bytes` is the size of a `weft_opaque` element.

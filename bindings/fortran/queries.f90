@@ -155,7 +155,7 @@ contains
     type(weft_layout) :: layout
     integer :: status
 
-    call weft_get_layout(plan, weft_output, layout, status)
+    call weft_get_layout(plan, weft_spectral_side, layout, status)
     if (status == weft_success) then
       if (axis < 1 .or. axis > size(layout%lower)) then
         call refuse("the plan has no such axis", error)

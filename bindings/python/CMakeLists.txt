@@ -6,6 +6,9 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(weft_python NB_DOMAIN weft NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(weft_python PRIVATE weft::weft)
+if(TARGET weft_hdf5)
+  add_dependencies(weft_python weft_hdf5)
+endif()
 target_compile_definitions(weft_python PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 
 # With build/python on PYTHONPATH, the package runs from the build tree.

@@ -6,16 +6,15 @@ program poisson
   use weft
   implicit none
   integer, parameter :: dp = kind(1d0), n(3) = [12, 10, 9]
-  real(dp), parameter :: pi = acos(-1.0_dp)
-  type(weft_plan) :: halo, transform
+  type(weft_plan) :: halo, solver
   type(weft_layout) :: own
   type(weft_options) :: options
   type(weft_buffer) :: interior
   real(dp), pointer :: p(:, :, :)
-  complex(dp), pointer :: modes(:, :, :)
-  real(dp), allocatable :: exact(:, :, :), kx(:), ky(:)
-  real(dp) :: worst
-  integer :: rank, ranks, i, j, j0, j1
+  real(dp), allocatable :: exact(:, :, :)
+  real(dp) :: worst, ones(n(3)), diagonal(n(3))
+  type(weft_operation) :: lines
+  integer :: rank, ranks, j0, j1
 
   call MPI_Init()
   call MPI_Comm_rank(MPI_COMM_WORLD, rank)
@@ -30,30 +29,26 @@ program poisson
   j0 = int(own%lower(2))
   j1 = int(own%upper(2))
 
-  ! The transform works on the interior of that array, where it lies.
+  ! The second difference between Neumann walls, plus the eigenvalue of the other two axes.
+  ones = 1
+  diagonal = -2
+  diagonal([1, n(3)]) = -1
+  lines = weft_tridiagonal(3, ones, diagonal, ones, &
+                           weft_formula("-4 * sin(pi * k1 / n1)**2 - 4 * sin(pi * k2 / n2)**2"))
+
+  ! The solver works on the interior of the array, where it lies.
   options%kinds = [weft_kind_rfft, weft_kind_dst2, weft_kind_none]
-  options%whole_axes = [3]
   options%norm = weft_norm_backward
+  options%in_place = .true.
   options%input = weft_placement_of(own)
-  options%output%order = [1, 2, 3]
-  call weft_create_transform(transform, MPI_COMM_WORLD, n, weft_float64, options)
-  call weft_allocate(transform, weft_output, modes)
-  call weft_get_wavenumbers(transform, 1, kx)
-  call weft_get_wavenumbers(transform, 2, ky)
+  call weft_create_convolution(solver, MPI_COMM_WORLD, n, weft_float64, weft_spectral, [lines], options)
   interior = weft_buffer(c_loc(p(1, j0, 1)))
 
   allocate (exact(n(1), j0:j1, n(3)))
   call random_number(exact)
   p(1:n(1), j0:j1, 1:n(3)) = exact
   call apply_laplacian()
-
-  call weft_execute(transform, weft_action_forward, interior, weft_buffer(modes))
-  do j = lbound(modes, 2), ubound(modes, 2)
-    do i = lbound(modes, 1), ubound(modes, 1)
-      call solve_line(modes(i, j, :), -4*sin(pi*kx(i)/n(1))**2 - 4*sin(pi*ky(j)/n(2))**2)
-    end do
-  end do
-  call weft_execute(transform, weft_action_backward, weft_buffer(modes), interior)
+  call weft_execute(solver, weft_action_convolve, interior, interior)
 
   worst = maxval(abs(p(1:n(1), j0:j1, 1:n(3)) - exact))
   call MPI_Allreduce(MPI_IN_PLACE, worst, 1, MPI_DOUBLE_PRECISION, MPI_MAX, MPI_COMM_WORLD)
@@ -61,8 +56,7 @@ program poisson
   if (.not. worst < 1d-12) error stop "the field was not recovered"
 
   call weft_free(p)
-  call weft_free(modes)
-  call weft_destroy(transform)
+  call weft_destroy(solver)
   call weft_destroy(halo)
   call MPI_Finalize()
 
@@ -81,25 +75,5 @@ contains
                              + p(1:nx, j0:j1, 0:nz - 1) + p(1:nx, j0:j1, 2:nz + 1) &
                              - 6*p(1:nx, j0:j1, 1:nz)
     end associate
-  end subroutine
-
-  !> The Thomas algorithm for the second difference plus `shift`, between Neumann walls.
-  subroutine solve_line(line, shift)
-    complex(dp), intent(inout) :: line(:)
-    real(dp), intent(in) :: shift
-    real(dp) :: diagonal(size(line))
-    integer :: k, last
-
-    last = size(line)
-    diagonal = shift - 2
-    diagonal([1, last]) = shift - 1
-    do k = 2, last
-      diagonal(k) = diagonal(k) - 1/diagonal(k - 1)
-      line(k) = line(k) - line(k - 1)/diagonal(k - 1)
-    end do
-    line(last) = line(last)/diagonal(last)
-    do k = last - 1, 1, -1
-      line(k) = (line(k) - line(k + 1))/diagonal(k)
-    end do
   end subroutine
 end program

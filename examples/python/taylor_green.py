@@ -12,95 +12,61 @@ from numpy.typing import NDArray
 
 import weft
 
-Field = NDArray[Any]
-
-
-def cross(a: Any, b: Any, out: Field) -> None:
-    for i in range(3):
-        j, k = (i + 1) % 3, (i + 2) % 3
-        np.multiply(a[j], b[k], out=out[i])
-        out[i] -= a[k] * b[j]
-
-
-class Transforms:
-    """Between `modes`³ modes and a grid of 3/2 as many points along each axis."""
-
-    def __init__(self, comm: MPI.Comm, modes: int) -> None:
-        self.points = 3 * modes // 2
-        grid = (self.points,) * 3
-        options: weft.Options = {"modes": (modes,) * 3, "norm": "forward"}
-        self.six = weft.Plan(comm, grid, float, **options | {"batch": 6})
-        self.three = weft.Plan(comm, grid, float, **options | {"batch": 3})
-        self.slices = self.three.input_layout.box.slices
-        self.wavenumbers = [self.three.wavenumbers(axis) for axis in range(3)]
-        self.weights = self.three.weights(2)
-
-    def backward(self, spectra: Field, out: Field) -> None:
-        self.six.backward(spectra, out)
-
-    def forward(self, fields: Field, out: Field) -> None:
-        self.three.forward(fields, out)
+CROSS = "v1 * v5 - v2 * v4, v2 * v3 - v0 * v5, v0 * v4 - v1 * v3"
+# A Runge-Kutta stage, from the product v, the velocity u, and the step's start s and end e.
+STAGE = """
+    kk = kx**2 + ky**2 + kz**2
+    p = (kx * v0 + ky * v1 + kz * v2) / maximum(kk, 1)
+    rx = v0 - kx * p - nu * kk * ux; ex = ex + weight * rx; ux = where(last, ex, sx + ahead * rx)
+    ry = v1 - ky * p - nu * kk * uy; ey = ey + weight * ry; uy = where(last, ey, sy + ahead * ry)
+    rz = v2 - kz * p - nu * kk * uz; ez = ez + weight * rz; uz = where(last, ez, sz + ahead * rz)
+    ux, uy, uz, 1j * (ky*uz - kz*uy), 1j * (kz*ux - kx*uz), 1j * (kx*uy - ky*ux), ex, ey, ez
+"""
 
 
 class Solver:
-    def __init__(self, comm: MPI.Comm, transforms: Transforms, viscosity: float) -> None:
-        self.comm, self.transforms, self.viscosity = comm, transforms, viscosity
-        self.k = np.ix_(*transforms.wavenumbers)
-        self.ik = [1j * k for k in self.k]
-        self.k2 = self.k[0] ** 2 + self.k[1] ** 2 + self.k[2] ** 2
-        self.inverse_k2 = 1 / np.maximum(self.k2, 1)
-        x, y, z = (2 * np.pi / transforms.points * i for i in np.ogrid[transforms.slices])
-        u = np.sin(x) * np.cos(y) * np.cos(z)
-        self.fields = np.zeros((6, *u.shape))
-        self.product = np.array([u, -np.cos(x) * np.sin(y) * np.cos(z), 0 * u])
-        # Velocity and vorticity go to the grid together.
-        self.spectra = np.zeros((6, *self.k2.shape), complex)
-        self.velocity, self.rate, self.change = np.zeros((3, 3, *self.k2.shape), complex)
-        transforms.forward(self.product, self.velocity)
+    def __init__(self, comm: MPI.Comm, modes: int, viscosity: float) -> None:
+        grid = (3 * modes // 2,) * 3
+        padded: weft.Options = {"modes": (modes,) * 3, "norm": "forward"}
+        self.comm, plan = comm, weft.Plan(comm, grid, float, **padded | {"batch": 3})
+        x, y, z = (2 * np.pi / grid[0] * i for i in np.ogrid[plan.input_layout.box.slices])
+        u, v = np.sin(x) * np.cos(y) * np.cos(z), -np.cos(x) * np.sin(y) * np.cos(z)
+        self.start = plan.forward(np.array([u, v, 0 * u]))
+        # The velocity, the vorticity, and the velocity at the end of the step.
+        self.state, self.product = np.concatenate([self.start] * 3), 0 * self.start
+        self.k, self.weights = np.ix_(*map(plan.wavenumbers, range(3))), plan.weights(2)
 
-    def compute_rate(self) -> None:
-        """The time derivative of the velocity in `spectra[:3]`."""
-        velocity, vorticity = self.spectra[:3], self.spectra[3:]
-        # Plane by plane, NumPy's temporaries stay in the cache.
-        for i, ik0 in enumerate(self.ik[0]):
-            cross((ik0, self.ik[1][0], self.ik[2][0]), velocity[:, i], vorticity[:, i])
-        self.transforms.backward(self.spectra, self.fields)
-        for i in range(self.fields.shape[1]):
-            cross(self.fields[:3, i], self.fields[3:, i], self.product[:, i])
-        self.transforms.forward(self.product, self.rate)
-        for i, k0 in enumerate(self.k[0]):
-            k, rate = (k0, self.k[1][0], self.k[2][0]), self.rate[:, i]
-            pressure = (k[0] * rate[0] + k[1] * rate[1] + k[2] * rate[2]) * self.inverse_k2[i]
-            damping = self.viscosity * self.k2[i]
-            for axis in range(3):
-                rate[axis] -= k[axis] * pressure + damping * velocity[axis, i]
+        self.multiply = weft.Convolution(
+            comm, grid, float, [weft.Formula(CROSS)], domain="physical", **padded | {"batch": 6}
+        )
+        vectors = {"k": self.k, "u": self.state[:3], "e": self.state[6:], "s": self.start}
+        arrays = {name + "xyz"[i]: parts[i] for name, parts in vectors.items() for i in range(3)}
+        stage = weft.Formula(STAGE, nu=viscosity, weight=0, ahead=0, last=1, **arrays)
+        shape, box = plan.output_shape, plan.output_layout.box
+        self.stage = weft.Convolution(
+            comm, shape, complex, [stage], kinds="none", batch=3, input=box
+        )
+        self.stage.execute(self.product, self.state)
 
     def step(self, dt: float) -> None:
         """The classical Runge-Kutta method."""
-        self.spectra[:3] = self.change[...] = self.velocity
-        for weight, advance in ((1 / 6, 1 / 2), (1 / 3, 1 / 2), (1 / 3, 1), (1 / 6, 0)):
-            self.compute_rate()
-            for i in range(self.rate.shape[1]):
-                self.change[:, i] += weight * dt * self.rate[:, i]
-                self.spectra[:3, i] = self.velocity[:, i] + advance * dt * self.rate[:, i]
-        self.velocity, self.change = self.change, self.velocity
-
-    def mode_energies(self) -> Field:
-        energies: Field = 0.5 * self.transforms.weights * (abs(self.velocity) ** 2).sum(0)
-        return energies
+        for weight, ahead in (1 / 6, 1 / 2), (1 / 3, 1 / 2), (1 / 3, 1), (1 / 6, 0):
+            self.multiply.execute(self.state[:6], self.product)
+            self.stage.set(weight=weight * dt, ahead=ahead * dt, last=ahead == 0)
+            self.stage.execute(self.product, self.state)
+        self.start[...] = self.state[6:]
 
     def energy_and_enstrophy(self) -> tuple[float, float]:
-        energies = self.mode_energies()
-        return self.comm.allreduce(energies.sum()), self.comm.allreduce((self.k2 * energies).sum())
+        sums = 0.5 * (self.weights * abs(self.state[:6]) ** 2).sum((1, 2, 3))
+        return self.comm.allreduce(sums[:3].sum()), self.comm.allreduce(sums[3:].sum())
 
-    def energy_spectrum(self) -> Field:
-        """Summed over shells of unit width."""
-        shells = np.rint(np.sqrt(self.k2)).astype(int).ravel()
-        own = np.bincount(shells, self.mode_energies().ravel(), self.transforms.points)
-        return np.asarray(self.comm.allreduce(own))
+    def energy_spectrum(self, shells: int) -> NDArray[Any]:
+        shell = np.rint(np.sqrt(sum(k**2 for k in self.k))).astype(int).ravel()
+        energies = 0.5 * self.weights * (abs(self.start) ** 2).sum(0)
+        return np.array(self.comm.allreduce(np.bincount(shell, energies.ravel(), shells)[:shells]))
 
 
-def plot(spectrum: Field, time: float, path: str) -> None:
+def plot(spectrum: NDArray[Any], time: float, path: str) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(layout="constrained")
@@ -121,7 +87,7 @@ def main() -> None:
     options = parser.parse_args()
 
     comm = MPI.COMM_WORLD
-    solver = Solver(comm, Transforms(comm, options.modes), options.viscosity)
+    solver = Solver(comm, options.modes, options.viscosity)
     if comm.rank == 0:
         print(f"{'time':>6} {'energy':>16} {'enstrophy':>16}")
     for step in range(options.steps + 1):
@@ -131,9 +97,9 @@ def main() -> None:
             energy, enstrophy = solver.energy_and_enstrophy()
             if comm.rank == 0:
                 print(f"{step * options.dt:6.2f} {energy:16.13f} {enstrophy:16.13f}")
-    spectrum = solver.energy_spectrum()
+    spectrum = solver.energy_spectrum(options.modes // 2)
     if comm.rank == 0 and options.plot:
-        plot(spectrum[: options.modes // 2], options.steps * options.dt, options.plot)
+        plot(spectrum, options.steps * options.dt, options.plot)
 
 
 if __name__ == "__main__":

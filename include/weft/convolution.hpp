@@ -21,6 +21,11 @@ class WEFT_API Convolution : public PlanBase {
 
   /// This rank's part of the far side, which is how an array for `Multiply` lies.
   const Layout& middle_layout() const;
+  /// That of the middle or, with `Domain::physical`, of the input.
+  const Layout& spectral_layout() const;
+  /// As those of a `Plan`, for the box of `spectral_layout`.
+  std::vector<double> wavenumbers(int axis) const;
+  std::vector<double> weights(int axis) const;
 };
 
 }  // namespace weft::inline WEFT_ABI

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -102,13 +103,77 @@ struct SumBatch {
   bool accumulate = false;
 };
 
+/// A name in a formula, for a number or an array. `PlanBase::set` changes it between calls.
+struct Variable {
+  Variable() = default;
+  Variable(std::string label, double number) : name(std::move(label)), value(number) {}
+  Variable(std::string label, std::complex<double> number)
+      : name(std::move(label)), type(ElementType::complex128), value(number) {}
+  /// `values` may be null until the first call.
+  template <class T>
+  Variable(std::string label, const T* values, const Indices& steps = {}, Index batch_step = 0)
+      : name(std::move(label)),
+        type(element_type_of<T>),
+        array(true),
+        data(values),
+        strides(steps),
+        batch_stride(batch_step) {}
+
+  std::string name{};
+  /// Real or complex, in either precision.
+  ElementType type = ElementType::float64;
+  std::complex<double> value{};
+  /// An array is read at every call, and lies as that of `Multiply` does.
+  bool array = false;
+  const void* data = nullptr;
+  Indices strides{};
+  Index batch_stride = 0;
+};
+
+/// An expression in Python's syntax, such as "v * exp(-a * k0**2)". See docs/formulas.md.
+struct Formula {
+  std::string text;
+  std::vector<Variable> variables{};
+  /// Axes are named from the last to the first, and axes, indices and fields count from 1.
+  bool fortran_numbering = false;
+};
+
+/// In the middle of a convolution: replaces each line v along `axis` by the solution x of
+///   lower[j] x[j-1] + (diagonal[j] + shift) x[j] + upper[j] x[j+1] = v[j].
+/// It does not pivot. Where a system is singular, its last unknown is set to 0.
+struct Tridiagonal {
+  int axis;
+  /// One value for each global index of the axis. `lower.front()` and `upper.back()` are ignored.
+  std::vector<double> lower;
+  std::vector<double> diagonal;
+  std::vector<double> upper;
+  /// A real value for each line, such as "-(k0**2 + k1**2)".
+  Formula shift{"0"};
+};
+
 using Operation = std::variant<Callback, Convert, Scale, Multiply, MultiplyAxis, Centre,
-                               SquaredMagnitude, SumBatch>;
+                               SquaredMagnitude, SumBatch, Formula, Tridiagonal>;
 
 /// What one direction does, in order, to each element of its first load and its last store.
 struct Operations {
   std::vector<Operation> load{};
   std::vector<Operation> store{};
+};
+
+/// The bins of a `PowerSpectrum`. A mode has the wavenumber 2π/L times its periods along each
+/// transformed axis, and |k| is the length of that vector.
+struct Shells {
+  static constexpr Index most_sums = Index{1} << 18;
+  static constexpr Index most_cross_fields = 8;
+
+  /// Ascending values of |k|. As in NumPy's `histogram`, a shell holds its lower edge, and the last
+  /// one its upper edge too. By default all modes count, in shells around 0, 1, 2, ... times 2π/L
+  /// of the shortest side.
+  std::vector<double> edges{};
+  /// L: one value for all axes, or one for each. The default is 2π.
+  std::vector<double> lengths{};
+  /// Sums Re(a × conj(b)) for every two batch entries, and not only |a|² for each.
+  bool cross = false;
 };
 
 }  // namespace weft::inline WEFT_ABI

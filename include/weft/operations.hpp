@@ -40,6 +40,22 @@ inline SquaredMagnitude squared_magnitude() { return {}; }
 
 inline SumBatch sum_batch(Index group, bool accumulate = false) { return {group, accumulate}; }
 
+/// For example `formula("v * exp(-a * k0**2)", {{"a", 0.1}})`.
+inline Formula formula(std::string text, std::vector<Variable> variables = {}) {
+  return {std::move(text), std::move(variables)};
+}
+
+/// An array of a formula that `PlanBase::set` gives after planning.
+template <class T>
+Variable later(std::string name) {
+  return {std::move(name), static_cast<const T*>(nullptr)};
+}
+
+inline Tridiagonal tridiagonal(int axis, std::vector<double> lower, std::vector<double> diagonal,
+                               std::vector<double> upper, Formula shift = {"0"}) {
+  return {axis, std::move(lower), std::move(diagonal), std::move(upper), std::move(shift)};
+}
+
 /// Where an element lies. It is valid only during the call that gets it.
 class Where {
  public:

@@ -72,6 +72,11 @@ class WEFT_API PlanBase {
   /// Collective. After a refusal the plan keeps the workspace it had.
   void set_workspace(const Workspace& workspace);
 
+  /// Gives a new number or array to every variable of that name in the plan's formulas, for the
+  /// calls that follow. It is not collective. An array keeps its type, and a real number stays
+  /// real.
+  void set(const Variable& variable);
+
   Report report() const;
 
   /// A zeroed array for one side, on the plan's device. In place, it has room for both.

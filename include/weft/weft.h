@@ -3,7 +3,9 @@
 #define WEFT_WEFT_H
 
 #include "weft/c/device.h"
+#include "weft/c/files.h"
 #include "weft/c/plan.h"
+#include "weft/c/power_spectrum.h"
 #include "weft/c/sparse.h"
 
 #endif

@@ -72,4 +72,22 @@ void Channel::leave_guard(const std::exception_ptr& error) {
   if ((states & failed) != 0) agree(error, true, ErrorCode::internal);
 }
 
+void check_agreement(Channel& channel, const std::string& description) {
+  std::string first = description;
+  channel.broadcast(first, 0);
+  channel.collectively([&] {
+    if (first == description) return;
+    const auto same = static_cast<std::size_t>(
+        std::mismatch(first.begin(), first.end(), description.begin(), description.end()).first -
+        first.begin());
+    const std::size_t separator = first.substr(0, same).rfind("; ");
+    const std::size_t start = separator == std::string::npos ? 0 : separator + 2;
+    const auto item = [&](const std::string& text) {
+      return text.substr(start, text.find("; ", same) - start);
+    };
+    refuse("the ranks disagree: rank 0 has '", item(first), "' and rank ", channel.rank(), " has '",
+           item(description), "'");
+  });
+}
+
 }  // namespace weft::detail

@@ -147,4 +147,7 @@ class Channel {
   int first_tag_ = 0;
 };
 
+/// Collective. Refuses, naming the first item that differs, unless all ranks give the same text.
+void check_agreement(Channel& channel, const std::string& description);
+
 }  // namespace weft::detail

@@ -7,6 +7,8 @@ if(hwy_VERSION VERSION_GREATER_EQUAL 1.0.4)
   string(APPEND targets "|HWY_NEON_WITHOUT_AES")
 endif()
 set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/kernels.cpp ${codelets}
+  ${CMAKE_CURRENT_LIST_DIR}/operations/formula_kernels.cpp
+  ${CMAKE_CURRENT_LIST_DIR}/operations/shell_kernels.cpp
   PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(~(${targets}))")
 # These are plain loops, which only -O3 vectorises.
 set_source_files_properties(

@@ -24,6 +24,8 @@ struct Addresses {
   Stream stream = nullptr;
   /// If not null, takes the place of every callback's own.
   void* user_data = nullptr;
+  /// What the slots of the formulas hold.
+  std::span<const Variable> variables;
 
   /// The element at the lower corner of `piece`, but at index `batch` of axis 0.
   std::byte* locate(const Piece& piece, Index batch, std::size_t element_bytes) const;

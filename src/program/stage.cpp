@@ -17,6 +17,18 @@ Piece cut(const Piece& piece, const Box& box, Element element) {
   return part;
 }
 
+const Evaluate* formula_in(const StageOperation& operation) {
+  if (const auto* solve = std::get_if<SolveLines>(&operation)) return &solve->shift;
+  if (const auto* sum = std::get_if<SumShells>(&operation)) return &sum->terms;
+  return std::get_if<Evaluate>(&operation);
+}
+
+int fields_from(const StageOperation& operation) {
+  if (const auto* formula = std::get_if<Evaluate>(&operation)) return formula->output_fields;
+  const auto* callback = std::get_if<Callback>(&operation);
+  return callback != nullptr && callback->input_fields > 0 ? callback->output_fields : 0;
+}
+
 Indices fastest_first(const Piece& piece) {
   const auto rank = [&](Index axis) {
     const Index stride = piece.strides[axis];

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <variant>
 #include <vector>
 
+#include "formula/expression.hpp"
 #include "program/twiddle.hpp"
 #include "weft/choices.hpp"
 #include "weft/layout.hpp"
@@ -99,10 +101,67 @@ struct MultiplyTwiddle {
   ElementType to = ElementType::complex128;
 };
 
+/// A formula. Its results are the parts of each field that it gives.
+struct Evaluate {
+  std::shared_ptr<const Expression> expression;
+  ElementType output = ElementType::float64;
+  /// As in `Callback`.
+  int input_fields = 0;
+  int output_fields = 0;
+  /// For arrays that have none of their own, in the caller's axes.
+  Indices strides{};
+};
+
+/// A `Tridiagonal`, with an internal axis.
+struct SolveLines {
+  int axis = 0;
+  std::vector<double> lower;
+  std::vector<double> diagonal;
+  std::vector<double> upper;
+  Evaluate shift;
+  ElementType type = ElementType::float64;
+
+  /// A last pivot below this times the last of `lower` is a zero with rounding errors.
+  double tolerance(ElementType precision) const {
+    return static_cast<double>(4 * diagonal.size()) *
+           (precision == ElementType::float32 ? 0x1p-23 : 0x1p-52);
+  }
+};
+
+/// Shells of one width, in units of that width. A mode counts if its |k|² is at least `least` and
+/// below `beyond`, and its shell is the nearest to floor(|k| + `offset`).
+struct EvenShells {
+  /// For each internal axis and index: k², and the modes that it stands for.
+  std::vector<std::vector<double>> squares;
+  std::vector<std::vector<double>> weights;
+  double offset = 0;
+  double least = 0;
+  double beyond = 0;
+};
+
+/// Last on store, in place of writing the elements: adds to sums with a row of `shells` for each
+/// batch entry or, over fields, for each product. The call's output is a `ShellTally` on the host,
+/// and those sums as doubles on a GPU.
+struct SumShells {
+  /// Gives an element's shell, and then what it adds to each row.
+  Evaluate terms;
+  /// The same from the squared magnitude of the element. Null over fields.
+  std::shared_ptr<const Expression> terms_of_power;
+  Index shells = 0;
+  /// The same as tables. Null over fields, for other shells, and for very long axes.
+  std::shared_ptr<const EvenShells> even{};
+};
+
 /// An `Operation` that has been checked: a `Callback` has its types, a `Multiply` has its strides,
 /// and `Centre` has become a multiplication.
-using StageOperation = std::variant<Callback, Convert, Scale, Multiply, MultiplyAxis,
-                                    SquaredMagnitude, SumBatch, MultiplyTwiddle>;
+using StageOperation =
+    std::variant<Callback, Convert, Scale, Multiply, MultiplyAxis, SquaredMagnitude, SumBatch,
+                 MultiplyTwiddle, Evaluate, SolveLines, SumShells>;
+
+/// The formula in an operation, or null.
+const Evaluate* formula_in(const StageOperation& operation);
+/// The fields that a callback or a formula over fields gives. Others give 0.
+int fields_from(const StageOperation& operation);
 
 enum class Position { load, middle, store };
 

@@ -1,4 +1,4 @@
-add_executable(test_c main.c exchanges.c refusals.c transforms.c)
+add_executable(test_c main.c exchanges.c files.c formulas.c refusals.c transforms.c)
 set_target_properties(test_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_compile_options(test_c PRIVATE -O0 -pedantic-errors)
 target_link_libraries(test_c PRIVATE weft::weft m)

@@ -25,6 +25,8 @@ int failed_with(weft_status found, weft_status wanted, const char* words);
 
 void test_transforms(void);
 void test_exchanges(void);
+void test_files(void);
+void test_formulas(void);
 void test_refusals(void);
 void test_devices(void);
 

@@ -33,6 +33,8 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   test_transforms();
   test_exchanges();
+  test_files();
+  test_formulas();
   test_refusals();
   test_devices();
   MPI_Finalize();

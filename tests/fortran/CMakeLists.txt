@@ -4,7 +4,7 @@ if(NOT TARGET weft_fortran OR NOT MPI_Fortran_HAVE_F08_MODULE)
   return()
 endif()
 
-add_executable(test_fortran main.F90 checks.f90 exchanges.f90 misuse.f90 transforms.f90)
+add_executable(test_fortran main.F90 checks.f90 exchanges.f90 files.f90 formulas.f90 misuse.f90 transforms.f90)
 target_link_libraries(test_fortran PRIVATE weft::fortran MPI::MPI_Fortran)
 if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
   target_compile_options(test_fortran PRIVATE -O0 -std=f2008 -fcheck=bounds -ffree-line-length-none)

@@ -3,6 +3,8 @@
 !> With an argument, it makes a mistake without an `error` to take it.
 program main
   use exchanges
+  use files
+  use formulas
   use misuse
   use transforms
   implicit none
@@ -22,6 +24,9 @@ program main
   call MPI_Comm_size(MPI_COMM_WORLD, ranks)
   call test_options()
   call test_convolution()
+  call test_files()
+  call test_formula()
+  call test_power_spectrum()
   call test_real_batch_in_place()
   call test_own_arrays()
   call test_layouts_without_a_plan()

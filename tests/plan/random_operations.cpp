@@ -47,6 +47,10 @@ RandomOperations::RandomOperations(RandomProblem& problem, bool physical, bool s
     for (const Index length : problem.shape) room *= length + (problem.shape.size() < 5 ? 2 : 0);
     list.emplace_back(Multiply{array_.emplace(real_, room * size_of(real_)).data(), real_});
   }
+  if (problem.chance(3)) {
+    const std::string last = std::to_string(shape.size() - 2);
+    list.emplace_back(Formula{"v * (a + (i0 + 2 * i" + last + " + batch) % 3) / 4", {{"a", 3.0}}});
+  }
   if (stores && problem.chance(4)) list.emplace_back(SquaredMagnitude{});
   // In place, both sides of separate arrays need as many.
   if (stores && !(options.in_place && options.input.separate) && problem.chance(2)) {
@@ -62,6 +66,13 @@ Field RandomOperations::applied(Field field) const {
   for (const Operation& operation : list) {
     if (const auto* sum = std::get_if<SumBatch>(&operation)) return summed(field, sum->group);
     for_each_value(field, [&](Exact& value, Indices point) {
+      if (std::holds_alternative<Formula>(operation)) {
+        const auto own = [&](int axis) {
+          return point[axis + 1] + (origin_.empty() ? 0 : origin_[axis]);
+        };
+        const Index sum = own(0) + 2 * own(point.size() - 2) + point[0];
+        value *= static_cast<long double>(3 + (sum % 3 + 3) % 3) / 4;
+      }
       point[0] = 0;
       if (const auto* scale = std::get_if<Scale>(&operation)) value *= scale->factor;
       if (const auto* ramp = std::get_if<MultiplyAxis>(&operation)) {

@@ -3,6 +3,8 @@ if(WEFT_BUILD_PYTHON)
   weft_add_pytest(python_ranks parallel RANKS 1 3)
   weft_add_pytest(python_gpu gpu RANKS 2)
   set_tests_properties(python_gpu.2 PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "there is no GPU")
+  weft_add_pytest(python_spectra parallel/test_power_spectrum.py RANKS 2 7)
+  weft_add_pytest(python_files parallel/test_files.py RANKS 4)
   # These run only where PyTorch, JAX or Numba is installed; see .ci/frameworks.
   weft_add_pytest(python_frameworks frameworks)
   weft_add_pytest(python_torch_plans frameworks/torch_plans.py RANKS 3)

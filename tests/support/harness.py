@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD_DIR", ROOT / "build"))
@@ -25,6 +26,13 @@ def launch(
     result = subprocess.run(words, capture_output=True, text=True, check=False, **options)
     assert not check or result.returncode == 0, f"{words}\n{result.stdout}\n{result.stderr}"
     return result
+
+
+def require_hdf5() -> Any:
+    """Gives h5py, or skips."""
+    if not (BUILD / "lib/libweft_hdf5.so").exists():
+        pytest.skip("Weft was built without HDF5", allow_module_level=True)
+    return pytest.importorskip("h5py")
 
 
 def random_array(shape: tuple[int, ...], dtype: Any = "f8", seed: int = 0) -> np.ndarray:

@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "files/npy_header.hpp"
 #include "problem.hpp"
 #include "support/fuzz.hpp"
 
@@ -10,18 +9,6 @@ namespace {
 using test::fuzz;
 
 constexpr int fuzz_rounds = 20000;
-
-TEST(ParserFuzz, AcceptedHeaderLiesInsideItsFile) {
-  constexpr Index file_bytes = 100000;
-  fuzz(NpyHeader::of({12, 5, 7}, ElementType::complex64).text(), fuzz_rounds,
-       [&](const std::string& text) {
-         const NpyHeader header = NpyHeader::parse(text, file_bytes);
-         ASSERT_LE(header.offset, std::ssize(text));
-         ASSERT_GT(header.shape.product(), 0);
-         ASSERT_LE(header.file_bytes(), file_bytes);
-         ASSERT_EQ(NpyHeader::parse(header.text(), 2 * file_bytes).shape, header.shape);
-       });
-}
 
 TEST(ParserFuzz, AcceptedShapeIsPositiveAndReadsBack) {
   fuzz("256x31x4096", fuzz_rounds, [](const std::string& text) {

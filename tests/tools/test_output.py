@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command import WEFT, listing, refusal, transform, weft
-from harness import assert_close, launch, launcher, random_array
+from harness import assert_close, launch, launcher, random_array, require_hdf5
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
@@ -44,7 +44,10 @@ def test_write_that_fails_midway_keeps_the_old_file():
 
 @pytest.mark.parametrize("ranks", [1, 2])
 @pytest.mark.parametrize(("mode", "cause"), [("rw", "no space for"), ("ro", "Read-only file")])
-def test_disk_that_takes_no_output(ranks, mode, cause):
+@pytest.mark.parametrize("name", ["out.npy", "out.h5:/u"])
+def test_disk_that_takes_no_output(ranks, mode, cause, name):
+    if ".h5" in name:
+        require_hdf5()
     Path("disk").mkdir()
     # The listing must be taken inside the namespace, with which the disk goes.
     script = f'mount -t tmpfs -o size=16k,{mode} tmpfs disk && {{ "$@"; echo $?; ls -A disk; }}'
@@ -52,9 +55,9 @@ def test_disk_that_takes_no_output(ranks, mode, cause):
     if not shutil.which("unshare") or launch(*private, "true", check=False).returncode != 0:
         pytest.skip("cannot mount a file system")
     np.save("in.npy", np.ones((64, 64)))
-    result = launch(*private, *launcher(ranks), WEFT, "transform", "in.npy", "disk/out.npy")
+    result = launch(*private, *launcher(ranks), WEFT, "transform", "in.npy", f"disk/{name}")
     assert result.stdout == "2\n"
-    assert result.stderr.count(f"weft: cannot write 'disk/out.npy': {cause}") == 1
+    assert result.stderr.count(f"weft: cannot write 'disk/{name.split(':')[0]}': {cause}") == 1
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -75,7 +75,7 @@ def test_shape_beyond_memory():
     [
         (1, "", "name a command"),
         (1, "transfrom real.npy out.npy", "unknown command 'transfrom'"),
-        (1, "transform real.npy", "OUT.npy"),
+        (1, "transform real.npy", "OUT is required"),
         (1, "transform real.npy out.npy --fast", "--fast"),
         (1, "transform missing.npy out.npy", "No such file"),
         (1, "transform folder out.npy", "directory"),

@@ -23,10 +23,10 @@ def test_every_spelling_of_a_type(descr):
     assert_close(found, np.fft.fftn(np.load("in.npy").astype("c16")), found.dtype)
 
 
-@pytest.mark.parametrize("name", ["out.h5", "OUT.NC", "out.npz", "out.npy.gz"])
+@pytest.mark.parametrize("name", ["out.mat:/x", "OUT.NC", "out.npz", "out.npy.gz"])
 def test_name_of_another_format_is_refused(name):
     np.save("in.npy", np.ones(4))
-    assert "only NumPy's .npy format" in refusal("transform", "in.npy", name)
+    assert "only .npy, .raw and .h5" in refusal("transform", "in.npy", name)
 
 
 def test_guessed_kind_gives_a_warning():

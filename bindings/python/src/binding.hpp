@@ -54,6 +54,7 @@ nb::object maker_of(Arguments... arguments) {
 Options read_options(nb::handle value);
 ExchangeOptions read_exchange_options(nb::handle value);
 std::vector<Operation> read_operations(nb::handle value);
+Variable read_variable(nb::handle value);
 Placement read_placement(nb::handle value);
 Layout read_layout(nb::handle value);
 Box read_box(nb::handle value);

@@ -1,6 +1,7 @@
 #include <nanobind/stl/tuple.h>
 
 #include "fields.hpp"
+#include "weft/files.hpp"
 #include "weft/redistribution.hpp"
 #include "weft/sparse.hpp"
 
@@ -41,6 +42,43 @@ struct Part {
   Layout layout;
   Buffer buffer;
 };
+
+/// A location as bytes, and options.
+struct FileArguments {
+  FileArguments(const nb::bytes& name, nb::handle value) : location(name.c_str(), name.size()) {
+    Fields fields(value);
+    fields.read("ghosts", options.ghosts);
+    fields.read("raw", options.raw);
+    fields.read("raw_shape", options.raw_shape);
+    fields.read("raw_type", options.raw_type);
+    fields.read("raw_offset", options.raw_offset);
+    fields.read("durable", options.durable);
+    fields.refuse_unread();
+  }
+
+  std::string location;
+  FileOptions options;
+};
+
+auto file_call(decltype(read_array) function) {
+  return [function](const nb::bytes& location, nb::handle options, nb::handle array) {
+    return collective_step(
+        [function, file = FileArguments(location, options), part = Part(array)](MPI_Comm comm) {
+          function(comm, file.location, part.buffer, file.options);
+        });
+  };
+}
+
+void bind_files(nb::module_& module) {
+  module.def("read_array", file_call(read_array));
+  module.def("write_array", file_call(write_array));
+  module.def("inspect_file", [](const nb::bytes& location, nb::handle options) {
+    return collective_step([file = FileArguments(location, options)](MPI_Comm comm) {
+      const FileInfo info = inspect_file(comm, file.location, file.options);
+      return std::tuple(std::vector(info.shape.begin(), info.shape.end()), info.dtype);
+    });
+  });
+}
 
 void bind_sparse(nb::module_& module) {
   nb::class_<Outbox>(module, "Outbox")
@@ -91,6 +129,7 @@ void bind_sparse(nb::module_& module) {
 
 void bind_exchanges(nb::module_& module) {
   bind_sparse(module);
+  bind_files(module);
   module.def("split_box", [](nb::handle shape, nb::handle grid, int rank, const std::string& rule) {
     return to_python(
         split_box(read_indices(shape), read_indices(grid), rank, parse<SplitRule>(rule)));

@@ -42,6 +42,14 @@ Callback read_callback(Fields& fields) {
   return callback;
 }
 
+Formula read_formula(nb::handle value) {
+  Fields fields(value);
+  Formula formula;
+  fields.read("text", formula.text);
+  for (const nb::handle item : value["variables"]) formula.variables.push_back(read_variable(item));
+  return formula;
+}
+
 Operation read_operation(nb::handle value) {
   Fields fields(value);
   const auto get = [&]<class T>(const char* key, T result) {
@@ -59,6 +67,12 @@ Operation read_operation(nb::handle value) {
   if (name == "MultiplyAxis") {
     return MultiplyAxis{get("axis", 0), get("factors", std::vector<std::complex<double>>())};
   }
+  if (name == "Formula") return read_formula(value);
+  if (name == "Tridiagonal") {
+    const std::vector<double> none;
+    return Tridiagonal{get("axis", 0), get("lower", none), get("diagonal", none),
+                       get("upper", none), read_formula(value["shift"])};
+  }
   if (name == "Centre") return Centre{};
   if (name == "SquaredMagnitude") return SquaredMagnitude{};
   if (name == "SumBatch") return SumBatch{get("group", Index()), get("accumulate", false)};
@@ -66,6 +80,19 @@ Operation read_operation(nb::handle value) {
 }
 
 }  // namespace
+
+Variable read_variable(nb::handle value) {
+  Fields fields(value);
+  Variable variable;
+  fields.read("name", variable.name);
+  fields.read("type", variable.type);
+  fields.read("value", variable.value);
+  fields.read("array", variable.array);
+  fields.read("factors", variable.data);
+  fields.read("strides", variable.strides);
+  fields.read("batch_stride", variable.batch_stride);
+  return variable;
+}
 
 std::vector<Operation> read_operations(nb::handle value) {
   std::vector<Operation> operations;

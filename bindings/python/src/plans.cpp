@@ -1,7 +1,10 @@
+#include <algorithm>
+
 #include "fields.hpp"
 #include "weft/convolution.hpp"
 #include "weft/halo.hpp"
 #include "weft/plan.hpp"
+#include "weft/power_spectrum.hpp"
 #include "weft/redistribution.hpp"
 
 namespace weft::python {
@@ -91,6 +94,7 @@ void bind_base(nb::module_& module) {
       .def("buffer_workspace_bytes", &PlanBase::buffer_workspace_bytes)
       .def("workspace", &PlanBase::workspace)
       .def("set_workspace", &PlanBase::set_workspace, WithoutGil())
+      .def("set", [](PlanBase& plan, nb::handle variable) { plan.set(read_variable(variable)); })
       .def("report", [](const PlanBase& plan) { return describe_report(plan.report()); });
 }
 
@@ -117,7 +121,25 @@ void bind_transforms(nb::module_& module) {
                                                  read_options(options));
                   })
       .def("execute", call_of<Convolution>(&Convolution::execute))
-      .def("middle", [](const Convolution& plan) { return to_python(plan.middle_layout()); });
+      .def("middle", [](const Convolution& plan) { return to_python(plan.middle_layout()); })
+      .def("wavenumbers", &Convolution::wavenumbers)
+      .def("weights", &Convolution::weights);
+
+  nb::class_<PowerSpectrum, PlanBase>(module, "PowerSpectrum")
+      .def_static("maker",
+                  [](nb::handle shape, nb::handle element, const std::vector<double>& edges,
+                     const std::vector<double>& lengths, bool cross, nb::handle options) {
+                    return maker_of<PowerSpectrum>(read_indices(shape), read_element(element).type,
+                                                   Shells{edges, lengths, cross},
+                                                   read_options(options));
+                  })
+      .def("execute", call_of<PowerSpectrum>([](PowerSpectrum& plan, const Buffer& input,
+                                                const Buffer& sums, const Call& call) {
+             std::ranges::copy(plan.execute(input, call), static_cast<double*>(sums.data));
+           }))
+      .def("edges", &PowerSpectrum::edges)
+      .def("counts", &PowerSpectrum::counts)
+      .def("mean_wavenumbers", &PowerSpectrum::mean_wavenumbers);
 
   nb::class_<Layouts>(module, "Layouts").def("fields", [](const Layouts& found) {
     return nb::make_tuple(to_python(found.input), to_python(found.output), found.input_bytes,

@@ -35,6 +35,7 @@ from ._errors import (
     UnavailableError,
 )
 from ._exchange import Halo, Redistribution
+from ._files import FileInfo, FileOptions, inspect_file, read, write
 from ._functions import backend as _backend
 from ._functions.backend import fht, fhtoffset, ifht
 from ._functions.fourier import fft, fft2, fftn, ifft, ifft2, ifftn
@@ -61,6 +62,7 @@ from ._operations import (
     Callback,
     Centre,
     Convert,
+    Formula,
     Multiply,
     MultiplyAxis,
     Operation,
@@ -69,9 +71,11 @@ from ._operations import (
     Scale,
     SquaredMagnitude,
     SumBatch,
+    Tridiagonal,
 )
 from ._options import ExchangeOptions, Options, Tuning
 from ._plan_base import CallOptions, PlanBase, Report
+from ._power_spectrum import PowerSpectrum
 from ._sparse import Arrival, SparseAlltoall
 from ._transform import Convolution, Plan, dry_run, plan_layouts
 from ._workspace import Workspace
@@ -96,6 +100,9 @@ __all__ = [
     "Error",
     "ExchangeOptions",
     "FileError",
+    "FileInfo",
+    "FileOptions",
+    "Formula",
     "Halo",
     "InvalidArgumentError",
     "Layout",
@@ -111,6 +118,7 @@ __all__ = [
     "Placement",
     "Plan",
     "PlanBase",
+    "PowerSpectrum",
     "RankCapabilities",
     "Redistribution",
     "Report",
@@ -119,6 +127,7 @@ __all__ = [
     "SparseAlltoall",
     "SquaredMagnitude",
     "SumBatch",
+    "Tridiagonal",
     "Tuning",
     "UnavailableError",
     "Workspace",
@@ -160,6 +169,7 @@ __all__ = [
     "ihfft2",
     "ihfftn",
     "initialize_device",
+    "inspect_file",
     "irfft",
     "irfft2",
     "irfftn",
@@ -171,6 +181,7 @@ __all__ = [
     "pencil",
     "plan_layouts",
     "prev_fast_len",
+    "read",
     "rfft",
     "rfft2",
     "rfftfreq",
@@ -180,4 +191,5 @@ __all__ = [
     "set_workers",
     "split_box",
     "synchronize",
+    "write",
 ]

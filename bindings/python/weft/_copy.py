@@ -15,7 +15,7 @@ from ._layout import Box, Layout, layout_from_core
 _Part = tuple[int, dict[str, Any], dict[str, Any]]
 
 
-def _part(array: Array, place: Box | Layout, written: bool = False) -> _Part:
+def plain_part(array: Array, place: Box | Layout, written: bool = False) -> _Part:
     """The array's own strides count. An axis more than the box has is the batch."""
     if not isinstance(place, (Box, Layout)):
         raise TypeError(f"expected a Box or a Layout, not {place!r}")
@@ -50,7 +50,9 @@ def copy_array(
 ) -> None:
     """Collective. Copies between two arrays that tile one index space, each on either device."""
     with collective_checks(comm) as common:
-        copy = _core.copy_array(_part(source, source_box), _part(out, out_box, written=True))
+        copy = _core.copy_array(
+            plain_part(source, source_box), plain_part(out, out_box, written=True)
+        )
         common.append(_dtype_text(source, out))
     copy(comm_handle(comm))
 
@@ -65,7 +67,7 @@ def gather(comm: Comm, part: Array, box: Box | Layout, root: int = 0) -> NDArray
         return memory_of(wholes[0]).address
 
     with collective_checks(comm) as common:
-        source = _part(part, box)
+        source = plain_part(part, box)
         if not 0 <= operator.index(root) < (1 if comm is None else comm.size):
             raise ValueError(f"the root must be a rank of the communicator, not {root}")
         collect = _core.gather(source, root, reserve)
@@ -77,11 +79,11 @@ def gather(comm: Comm, part: Array, box: Box | Layout, root: int = 0) -> NDArray
 def scatter(comm: Comm, whole: Array | None, out: Array, box: Box | Layout) -> None:
     """Collective. Fills each rank's part from the whole array, which only one rank gives."""
     with collective_checks(comm) as common:
-        target = _part(out, box, written=True)
+        target = plain_part(out, box, written=True)
         dimensions = len(target[1]["strides"])
         if whole is None:
             whole = np.empty(out.shape[:-dimensions] + (0,) * dimensions, memory_of(out).dtype)
-        source = _part(whole, Box.of_shape(memory_of(whole).shape[-dimensions:]))
+        source = plain_part(whole, Box.of_shape(memory_of(whole).shape[-dimensions:]))
         copy = _core.copy_array(source, target)
         common.append(_dtype_text(whole, out))
     copy(comm_handle(comm))

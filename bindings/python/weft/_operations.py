@@ -1,6 +1,6 @@
 """What a transform does to each element as it loads or stores it, at no extra pass."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -61,6 +61,37 @@ class SumBatch:
     accumulate: bool = False
 
 
+@dataclass(frozen=True, eq=False, init=False)
+class Formula:
+    """An expression such as `Formula("v * exp(-a * k0**2)", a=0.1)`, for both devices.
+
+    A variable is a number, an array as `Multiply` takes it, or the dtype of an array that the
+    plan's `set` gives later.
+    """
+
+    text: str
+    variables: Mapping[str, Any]
+
+    def __init__(self, text: str, /, **variables: Any) -> None:
+        object.__setattr__(self, "text", text)
+        object.__setattr__(self, "variables", variables)
+
+
+@dataclass(frozen=True, eq=False)
+class Tridiagonal:
+    """In a convolution: replaces each line v along `axis` by the solution x of
+
+    `lower[j] x[j-1] + (diagonal[j] + shift) x[j] + upper[j] x[j+1] = v[j]`.
+    """
+
+    axis: int
+    lower: ArrayLike
+    diagonal: ArrayLike
+    upper: ArrayLike
+    shift: Formula | str = "0"
+    """A real value for each line."""
+
+
 @dataclass(frozen=True)
 class Run:
     """Neighbouring elements along one axis. A callback fills `output` or returns its values."""
@@ -106,7 +137,16 @@ class Callback:
 
 
 Operation: TypeAlias = (
-    Callback | Convert | Scale | Multiply | MultiplyAxis | Centre | SquaredMagnitude | SumBatch
+    Callback
+    | Convert
+    | Scale
+    | Multiply
+    | MultiplyAxis
+    | Centre
+    | SquaredMagnitude
+    | SumBatch
+    | Formula
+    | Tridiagonal
 )
 
 

@@ -106,7 +106,10 @@ class PlanBase:
 
     def __setstate__(self, state: tuple[tuple[Any, ...], dict[str, Any]]) -> None:
         constructor: Any = next(c for c in type(self).__mro__ if PlanBase in c.__bases__)
-        constructor.__init__(self, None, *state[0], **state[1])
+        options = dict(state[1])
+        changed = options.pop("changed variables", {})
+        constructor.__init__(self, None, *state[0], **options)
+        self.set(**changed)
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
@@ -125,7 +128,8 @@ class PlanBase:
         if not self._alone:
             raise TypeError("a plan of several ranks cannot be copied or pickled; make it on each")
         dropped = "workspace", "defer_workspace"
-        return self._given, {k: v for k, v in self._options.items() if k not in dropped}
+        options = {k: v for k, v in self._options.items() if k not in dropped}
+        return self._given, options | {"changed variables": self._converter.arrays.changed}
 
     def _sides(self, forward: bool) -> tuple[Side, Side]:
         def side(fields: tuple[Any, ...], own: np.dtype[Any] | None) -> Side:
@@ -162,6 +166,14 @@ class PlanBase:
         with self._lock:
             self._base.set_workspace(workspace._core if valid else _core.Workspace())
             self._workspace = workspace
+
+    def set(self, /, **variables: Any) -> None:
+        """Gives new numbers or arrays to variables of the plan's formulas. It is not collective."""
+        if threading.get_ident() in self._converter.callbacks.threads:
+            raise InvalidArgumentError("a callback cannot change the plan that runs it")
+        with self._lock:
+            for name, value in variables.items():
+                self._converter.arrays.set(self._base, name, value)
 
     def report(self) -> Report:
         return Report(*self._base.report())
@@ -227,27 +239,34 @@ class PlanBase:
         self._run(method, *arguments)
         return result
 
+    def _source(
+        self, side: Side, source: Array, call: CallOptions
+    ) -> tuple[Any, Library, tuple[int, int, bool]]:
+        """Its addresses and its library, and the call's stream, user data and timing."""
+        if call and (unknown := call.keys() - CallOptions.__optional_keys__):
+            raise TypeError(f"{_UNKNOWN_OPTION} {min(unknown)!r}")
+        self._converter.arrays.check()
+        spoils = bool(self._options.get("overwrite_source"))
+        addresses = side.addresses(source, "source", written=spoils)
+        if spoils:
+            note_written(source)
+        library = library_of(first_array(source)) if addresses != [] else self._library(None)
+        stream = self._stream(library, call.get("stream"))
+        user_data = address_of(call.get("user_data"))
+        return addresses, library, (stream, user_data, bool(call.get("time_stages")))
+
     def _arguments(
         self, sides: tuple[Side, Side], source: Array, out: Array | None, call: CallOptions
     ) -> tuple[Array, tuple[Any, ...]]:
-        if call and (unknown := call.keys() - CallOptions.__optional_keys__):
-            raise TypeError(f"{_UNKNOWN_OPTION} {min(unknown)!r}")
-        self._converter.check_tensors()
         source_side, target_side = sides
-        spoils = bool(self._options.get("overwrite_source"))
-        addresses = source_side.addresses(source, "source", written=spoils)
-        library = library_of(first_array(source)) if addresses != [] else self._library(None)
-        stream = self._stream(library, call.get("stream"))
+        addresses, library, settings = self._source(source_side, source, call)
         overwritten = source if self.in_place else out
         if out is None:
-            out = self._new_output(target_side, source, library, stream)
+            out = self._new_output(target_side, source, library, settings[0])
         targets = target_side.addresses(out, "destination", written=True)
         if overwritten is not None:
             note_written(overwritten)
-        if spoils:
-            note_written(source)
-        user_data = address_of(call.get("user_data"))
-        return out, (addresses, targets, stream, user_data, bool(call.get("time_stages")))
+        return out, (addresses, targets, *settings)
 
     def _new_output(self, side: Side, source: Array, library: Library, stream: int) -> Array:
         if side.raw or side.accumulates:
@@ -273,7 +292,7 @@ class PlanBase:
         if callbacks.threads and threading.get_ident() in callbacks.threads:
             raise InvalidArgumentError("a callback cannot call the plan that runs it")
         with self._lock:
-            self._converter.refresh_factors()
+            self._converter.arrays.refresh()
             try:
                 method(*arguments)
             except InvalidArgumentError as error:

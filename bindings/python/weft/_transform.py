@@ -16,15 +16,17 @@ from ._functions.rules import axis_index
 from ._layout import Extents, Layout, Layouts, layout_from_core, to_ints
 from ._operations import (
     Callback,
+    Formula,
     Multiply,
     Operation,
+    Tridiagonal,
 )
 from ._options import Options, operations_of, plain_transform_options, spectral_dtype
-from ._plain_operations import PlainOperations, check_factors
+from ._plain_operations import PlainOperations
 from ._plan_base import CallOptions, PlanBase, Report
 
 
-def _transform_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+def transform_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     result = to_dtype(dtype)
     if result not in (np.float32, np.float64, np.complex64, np.complex128):
         raise InvalidArgumentError(
@@ -34,7 +36,7 @@ def _transform_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     return result
 
 
-def _callback_dtypes(
+def callback_dtypes(
     load: Sequence[Operation], store: Sequence[Operation]
 ) -> tuple[np.dtype[Any] | None, np.dtype[Any] | None]:
     """The first that a callback takes, and the last that one gives."""
@@ -43,11 +45,14 @@ def _callback_dtypes(
     return to_dtype(taken[0]) if taken else None, to_dtype(given[-1]) if given else None
 
 
-def _check_all_factors(comm: Comm, uses: Sequence[tuple[Sequence[Operation], Layout]]) -> None:
-    if any(isinstance(operation, Multiply) for operations, _ in uses for operation in operations):
+def check_all_arrays(
+    comm: Comm, converter: PlainOperations, uses: Sequence[tuple[Sequence[Operation], Layout]]
+) -> None:
+    listed = [operation for operations, _ in uses for operation in operations]
+    if any(isinstance(operation, (Multiply, Formula, Tridiagonal)) for operation in listed):
         with collective_checks(comm):
             for operations, layout in uses:
-                check_factors(operations, layout)
+                converter.arrays.check_shapes(operations, layout)
 
 
 class Plan(PlanBase):
@@ -58,7 +63,7 @@ class Plan(PlanBase):
     ) -> None:
         """`dtype` is that of the physical side. A real one halves the last Fourier axis."""
         with collective_checks(comm):
-            shape, physical = to_ints(shape), _transform_dtype(dtype)
+            shape, physical = to_ints(shape), transform_dtype(dtype)
             converter = PlainOperations(len(shape))
             plain = plain_transform_options(options, physical, converter)
             make = _core.Plan.maker(shape, plain_element(physical), plain)
@@ -69,8 +74,9 @@ class Plan(PlanBase):
 
         self._backward_sides = self._sides(forward=False)
         forward, backward = operations_of(options, "forward"), operations_of(options, "backward")
-        _check_all_factors(
+        check_all_arrays(
             comm,
+            converter,
             [
                 (forward.load, self.input_layout),
                 (forward.store, self.output_layout),
@@ -81,7 +87,7 @@ class Plan(PlanBase):
 
     def _own_dtypes(self, forward: bool) -> tuple[np.dtype[Any] | None, np.dtype[Any] | None]:
         operations = operations_of(self._options, "forward" if forward else "backward")
-        return _callback_dtypes(operations.load, operations.store)
+        return callback_dtypes(operations.load, operations.store)
 
     def _parts(self, method: str) -> list[Sequence[Operation] | str]:
         operations = operations_of(self._options, method)
@@ -122,7 +128,7 @@ class Convolution(PlanBase):
         with collective_checks(comm):
             if domain not in ("spectral", "physical"):
                 raise ValueError(f"unknown domain {domain!r}; expected spectral or physical")
-            shape, physical = to_ints(shape), _transform_dtype(dtype)
+            shape, physical = to_ints(shape), transform_dtype(dtype)
             spectral = spectral_dtype(physical, options)
             there, back = operations_of(options, "forward"), operations_of(options, "backward")
             far = spectral
@@ -145,8 +151,9 @@ class Convolution(PlanBase):
         self._shape, self._physical, self._domain = shape, physical, domain
         self.middle_layout = layout_from_core(self._core.middle(), self.input_layout.batched)
         """This rank's part of the far side."""
-        _check_all_factors(
+        check_all_arrays(
             comm,
+            converter,
             [
                 (there.load, self.input_layout),
                 (operations, replace(self.middle_layout, batch=self.input_layout.batch)),
@@ -155,7 +162,7 @@ class Convolution(PlanBase):
         )
 
     def _own_dtypes(self, forward: bool) -> tuple[np.dtype[Any] | None, np.dtype[Any] | None]:
-        return _callback_dtypes(self._load, self._store)
+        return callback_dtypes(self._load, self._store)
 
     def _parts(self, method: str) -> list[Sequence[Operation] | str]:
         there, back = ("forward", "backward")[:: 1 if self._domain == "spectral" else -1]
@@ -168,13 +175,20 @@ class Convolution(PlanBase):
     def execute(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
         return self._apply("execute", input, out, call)
 
+    def wavenumbers(self, axis: int) -> NDArray[np.float64]:
+        """As those of a `Plan`, for this rank's part of the spectral side."""
+        return np.array(self._core.wavenumbers(axis_index(axis, len(self._shape))))
+
+    def weights(self, axis: int) -> NDArray[np.float64]:
+        return np.array(self._core.weights(axis_index(axis, len(self._shape))))
+
 
 def plan_layouts(
     comm: Comm, shape: Extents, dtype: DTypeLike, **options: Unpack[Options]
 ) -> Layouts:
     """Collective. The layouts of the `Plan` with these arguments, without making it."""
     with collective_checks(comm):
-        shape, physical = to_ints(shape), _transform_dtype(dtype)
+        shape, physical = to_ints(shape), transform_dtype(dtype)
         plain = plain_transform_options(options, physical, PlainOperations(len(shape)))
         find = _core.plan_layouts(shape, plain_element(physical), plain)
     source, target, *rest = find(comm_handle(comm)).fields()
@@ -192,7 +206,7 @@ def dry_run(
     **options: Unpack[Options],
 ) -> Report:
     """The report of a plan on a machine that you need not have."""
-    shape, physical = to_ints(shape), _transform_dtype(dtype)
+    shape, physical = to_ints(shape), transform_dtype(dtype)
     converter = PlainOperations(len(shape))
     plain = plain_transform_options(options, physical, converter)
     return Report(

@@ -46,8 +46,23 @@ typedef enum weft_operation_kind {
   WEFT_OPERATION_MULTIPLY_AXIS,
   WEFT_OPERATION_CENTRE,
   WEFT_OPERATION_SQUARED_MAGNITUDE,
-  WEFT_OPERATION_SUM_BATCH
+  WEFT_OPERATION_SUM_BATCH,
+  WEFT_OPERATION_FORMULA,
+  WEFT_OPERATION_TRIDIAGONAL
 } weft_operation_kind;
+
+/* A name in a formula, for a number or an array. `weft_set_variable` changes it between calls. */
+typedef struct weft_variable {
+  const char* name;
+  weft_type type;
+  int is_array;
+  double real;
+  double imaginary;
+  /* An array lies as that of `weft_multiply` does. It may be null until the first call. */
+  const void* data;
+  weft_indices strides;
+  weft_index batch_stride;
+} weft_variable;
 
 /* Made by one of the functions below, after which the fields of its kind may be changed. */
 typedef struct weft_operation {
@@ -80,6 +95,16 @@ typedef struct weft_operation {
   int output_fields;
   int line_axis;
   void* user_data;
+
+  /* A formula, or the shift of a tridiagonal solve. */
+  const char* text;
+  const weft_variable* variables;
+  int variable_count;
+  int fortran_numbering;
+  /* The bands of that solve, with `count` values each. */
+  const double* lower;
+  const double* diagonal;
+  const double* upper;
 } weft_operation;
 
 /* Planning copies the list. */
@@ -149,6 +174,55 @@ static inline weft_operation weft_sum_batch(weft_index group, int accumulate) {
   operation.count = group;
   operation.accumulate = accumulate;
   return operation;
+}
+
+static inline weft_variable weft_real_variable(const char* name, double value) {
+  weft_variable variable;
+  memset(&variable, 0, sizeof variable);
+  variable.name = name;
+  variable.type = WEFT_FLOAT64;
+  variable.real = value;
+  return variable;
+}
+
+static inline weft_variable weft_complex_variable(const char* name, double real, double imaginary) {
+  weft_variable variable = weft_real_variable(name, real);
+  variable.type = WEFT_COMPLEX128;
+  variable.imaginary = imaginary;
+  return variable;
+}
+
+static inline weft_variable weft_array_variable(const char* name, const void* data,
+                                                weft_type type) {
+  weft_variable variable = weft_real_variable(name, 0);
+  variable.type = type;
+  variable.is_array = 1;
+  variable.data = data;
+  return variable;
+}
+
+/* Such as "v * exp(-a * k0**2)". Planning copies the text and the variables. */
+static inline weft_operation weft_formula(const char* text, int variable_count,
+                                          const weft_variable* variables) {
+  weft_operation operation = weft_operation_of(WEFT_OPERATION_FORMULA);
+  operation.text = text;
+  operation.variable_count = variable_count;
+  operation.variables = variables;
+  return operation;
+}
+
+/* In the middle of a convolution: solves a system on each line along `axis`. The formula `shift`
+   is added to the diagonal. Planning copies the bands. */
+static inline weft_operation weft_tridiagonal(int axis, weft_index count, const double* lower,
+                                              const double* diagonal, const double* upper,
+                                              weft_operation shift) {
+  shift.kind = WEFT_OPERATION_TRIDIAGONAL;
+  shift.axis = axis;
+  shift.count = count;
+  shift.lower = lower;
+  shift.diagonal = diagonal;
+  shift.upper = upper;
+  return shift;
 }
 
 #ifdef __cplusplus

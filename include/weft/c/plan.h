@@ -50,7 +50,9 @@ typedef enum weft_action {
   WEFT_ACTION_BACKWARD,
   WEFT_ACTION_CONVOLVE,
   WEFT_ACTION_FILL_HALO,
-  WEFT_ACTION_SUM_HALO
+  WEFT_ACTION_SUM_HALO,
+  /* Of a power spectrum. The destination is doubles on the host. */
+  WEFT_ACTION_SUM_POWER
 } weft_action;
 
 /* The five calls above, with checked buffers and options. A halo uses `destination` alone. */
@@ -60,6 +62,9 @@ WEFT_API weft_status weft_execute(weft_plan* plan, weft_action action, weft_buff
 WEFT_API weft_status weft_start(weft_plan* plan, weft_action action, weft_buffer source,
                                 weft_buffer destination, const weft_call* call);
 WEFT_API weft_status weft_finish(weft_plan* plan);
+
+/* For the calls that follow, in every formula of the plan that has this name. Not collective. */
+WEFT_API weft_status weft_set_variable(weft_plan* plan, weft_variable variable);
 
 /* Collective. Copies between two arrays that tile the same index space, each with its `layout` and
    `element`, on the host or a GPU. To scatter or gather, give all ranks but one an empty box. */
@@ -75,7 +80,9 @@ typedef enum weft_side {
   WEFT_INTERIOR,
   /* The same as the output and the input, unless operations change the element or the batch. */
   WEFT_BACKWARD_SOURCE,
-  WEFT_BACKWARD_DESTINATION
+  WEFT_BACKWARD_DESTINATION,
+  /* Only a layout: the side that has the wavenumbers. */
+  WEFT_SPECTRAL_SIDE
 } weft_side;
 
 /* The array that a call takes on one side. */
@@ -147,8 +154,9 @@ typedef struct weft_info {
 
 /* Set `info->size` to `sizeof *info` first. */
 WEFT_API weft_status weft_get_info(const weft_plan* plan, weft_info* info);
-/* Of a transform: one value for each index of this rank's output box along `axis`. Wavenumbers are
-   periods in the domain; weights count the modes of the full spectrum that an index stands for. */
+/* Of a transform or a convolution: one value for each index of this rank's spectral box along
+   `axis`. Wavenumbers are periods in the domain; weights count the modes of the full spectrum that
+   an index stands for. */
 WEFT_API weft_status weft_get_wavenumbers(const weft_plan* plan, int axis, double* values,
                                           size_t capacity);
 WEFT_API weft_status weft_get_weights(const weft_plan* plan, int axis, double* values,

@@ -17,12 +17,55 @@ ElementPass::ElementPass(ElementWork work, CallerArray array, Side input, Side o
   }
 }
 
-void ElementPass::run(const Block& block, const Box& part, const Worker& /*worker*/) const {
+void ElementPass::run(const Block& block, const Box& part, const Worker& worker) const {
   for (const Region& region : regions_) {
     Box box = region.box;
     if (!narrow(box, part)) continue;
     const Index end = work_.output_fields > 0 ? box.lower[0] + 1 : box.upper[0];
-    for (Index batch = box.lower[0]; batch < end; ++batch) run_entry(block, region, box, batch);
+    for (Index batch = box.lower[0]; batch < end; ++batch) {
+      work_.sheets ? run_sheets(block, region, box, batch, worker.work)
+                   : run_entry(block, region, box, batch);
+    }
+  }
+}
+
+void ElementPass::run_sheets(const Block& block, const Region& region, const Box& box, Index batch,
+                             std::byte* work) const {
+  // Columns lie along the fastest axis that the box has several points of, and rows along the
+  // next one that makes the sheet large enough.
+  constexpr Index enough_points = 1024;
+  Indices others;
+  for (const Index axis : axes_) {
+    if (box.extent(axis) > 1 || (work_.line_axis && others.empty())) others.push_back(axis);
+  }
+  if (others.empty()) others.push_back(axes_[0]);
+  Sheet sheet{.point = box.lower,
+              .column_axis = static_cast<int>(others[0]),
+              .columns = box.extent(others[0]),
+              .addresses = block.addresses,
+              .work = work};
+  sheet.point[0] = batch;
+  for (int place = 1; place < others.size(); ++place) {
+    if (sheet.rows > 1 && sheet.rows * sheet.columns >= enough_points) break;
+    if (box.extent(others[place]) <= sheet.rows) continue;
+    sheet.row_axis = static_cast<int>(others[place]);
+    sheet.rows = box.extent(sheet.row_axis);
+  }
+  const auto memory_of = [&](const Side& side, int number) {
+    const Piece& piece = side.pieces[number];
+    return SheetMemory{side.locate(block, piece, sheet.point), piece.strides[sheet.column_axis],
+                       sheet.row_axis >= 0 ? piece.strides[sheet.row_axis] : 0, piece.strides[0]};
+  };
+  for (int place = 0; place < others.size();) {
+    sheet.input = memory_of(input_, region.inputs.front());
+    if (!work_.raw) sheet.output = memory_of(output_, region.outputs.front());
+    work_.sheets(sheet);
+    for (place = 1; place < others.size(); ++place) {
+      const Index axis = others[place];
+      if (axis == sheet.row_axis) continue;
+      if (++sheet.point[axis] < box.upper[axis]) break;
+      sheet.point[axis] = box.lower[axis];
+    }
   }
 }
 

@@ -24,10 +24,13 @@ class ElementPass final : public Pass {
   ElementPass(ElementWork work, CallerArray array, Side input, Side output, AxisSet whole);
 
   void run(const Block& block, const Box& part, const Worker& worker) const override;
+  Index work_bytes(int /*threads*/) const override { return work_.work_bytes; }
   std::string describe() const override { return work_.name; }
 
  private:
   void run_entry(const Block& block, const Region& region, const Box& box, Index batch) const;
+  void run_sheets(const Block& block, const Region& region, const Box& box, Index batch,
+                  std::byte* work) const;
   void find_in_array(const Block& block, Indices point, Run& run) const;
 
   ElementWork work_;

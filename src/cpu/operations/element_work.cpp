@@ -8,6 +8,7 @@
 #include "cpu/kernels.hpp"
 #include "cpu/memory/reals.hpp"
 #include "cpu/memory/strided_copy.hpp"
+#include "cpu/operations/formula_work.hpp"
 #include "cpu/operations/twiddle_work.hpp"
 
 namespace weft::detail::cpu {
@@ -225,6 +226,7 @@ ElementWork make_element_work(const StageOperation& operation, const Elementwise
   if (const auto* callback = std::get_if<Callback>(&operation)) {
     return make_callback_work(*callback, element);
   }
+  if (formula_in(operation) != nullptr) return make_formula_work(operation, step.corner, element);
   if (const auto* twiddle = std::get_if<MultiplyTwiddle>(&operation)) {
     return {"twiddle", twiddle_function(*twiddle), twiddle->to};
   }

@@ -4,11 +4,12 @@
 #include <optional>
 #include <string>
 
+#include "cpu/operations/sheet.hpp"
 #include "program/stage.hpp"
 
 namespace weft::detail::cpu {
 
-/// One operation, ready-made or the user's, as a function over runs.
+/// One operation, ready-made or the user's, as a function over runs or sheets.
 struct ElementWork {
   std::string name;
   std::function<void(const Run&)> function;
@@ -21,6 +22,9 @@ struct ElementWork {
   /// The batch entries that make one of the output.
   Index group = 1;
   bool sums = false;
+  /// Takes the place of `function`, and has `work_bytes` to itself.
+  std::function<void(const Sheet&)> sheets{};
+  Index work_bytes = 0;
 };
 
 /// `box` and `element` are what reaches the operation.

@@ -21,8 +21,12 @@ ChainLink copy_link(const Box& box, Element element) {
   return {ElementLink{make_copy_work(element), array}, {}, box, element};
 }
 
-bool needs_scratch(const ChainLink& link) {
-  return std::holds_alternative<ElementLink>(link.work) && link.whole.any();
+bool needs_scratch(const ChainLink& link, const std::vector<Piece>& pieces) {
+  const auto* element = std::get_if<ElementLink>(&link.work);
+  if (element == nullptr || link.whole.none()) return false;
+  // A formula takes fields wherever they lie in one array.
+  const bool one_array = pieces.size() == 1 && pieces.front().first_array < 0;
+  return !element->work.sheets || element->work.line_axis || !one_array;
 }
 
 }  // namespace
@@ -54,10 +58,12 @@ std::vector<ChainLink> make_chain(const Stage& stage) {
     element = step.element;
   }
   // The stage's pieces may cut the lines or fields that a callback must see as one run.
-  if (chain.empty() || needs_scratch(chain.front())) {
+  if (chain.empty() || needs_scratch(chain.front(), stage.sources)) {
     chain.insert(chain.begin(), copy_link(stage.box, stage.element));
   }
-  if (needs_scratch(chain.back())) chain.push_back(copy_link(box, element));
+  if (needs_scratch(chain.back(), stage.destinations) &&
+      !std::get<ElementLink>(chain.back().work).work.raw)
+    chain.push_back(copy_link(box, element));
   return chain;
 }
 

@@ -24,6 +24,16 @@ struct Binding {
   Index alignment = 1;
 };
 
+/// How a variable of a formula reaches a kernel: as two doubles, or as a pointer and its strides.
+struct VariableBinding {
+  int slot = 0;
+  int first_word = 0;
+  /// For an array that has no strides of its own.
+  Indices strides;
+  /// From the array's first element to the kernel's first site.
+  Indices skipped;
+};
+
 /// A kernel and its arguments, as far as they are known without a GPU. What differs between ranks
 /// and chunks of equal extents is in the words, so that they share one binary.
 struct KernelSpec {
@@ -36,6 +46,7 @@ struct KernelSpec {
   std::vector<int> table_words;
   std::vector<int> user_data_words;
   std::vector<Binding> bindings;
+  std::vector<VariableBinding> variables;
 };
 
 /// Collects the parts of a kernel spec.

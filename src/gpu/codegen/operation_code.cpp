@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.hpp"
 #include "gpu/codegen/callback_code.hpp"
+#include "gpu/codegen/formula_code.hpp"
 
 namespace weft::detail {
 namespace {
@@ -74,6 +75,16 @@ struct OperationWriter {
     return "squared_magnitude(computable(value))";
   }
 
+  std::string operator()(const Evaluate& formula) const {
+    return define_formula(builder, formula, chain.box, chain.work.corner) +
+           "(arguments, site, value)";
+  }
+
+  template <class Other>
+  std::string operator()(const Other& /*other*/) const {
+    fail(ErrorCode::internal, "an operation with a kernel of its own is left in a chain");
+  }
+
   /// The store does the sum.
   std::string operator()(const SumBatch& /*sum*/) const { return "value"; }
 };
@@ -88,8 +99,7 @@ void define_chains(KernelBuilder& builder, const std::string& name, std::span<co
       const std::string function =
           concat("[&](const Site& site, const auto& value) { return ",
                  std::visit(OperationWriter{builder, chain, side}, operation), "; }");
-      const auto* callback = std::get_if<Callback>(&operation);
-      const bool each = fields && (callback == nullptr || callback->input_fields == 0);
+      const bool each = fields && fields_from(operation) == 0;
       body += concat("    const auto value", count + 1, " = ",
                      each ? concat("each_field(site, value", count, ", ", function, ")")
                           : concat(function, "(site, value", count, ")"),

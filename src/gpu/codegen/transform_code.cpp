@@ -13,6 +13,7 @@ bool ends_complex(const StageOperation& operation, bool complex) {
   if (const auto* callback = std::get_if<Callback>(&operation)) {
     return callback->output ? is_complex(callback->output->type) : complex;
   }
+  if (const auto* formula = std::get_if<Evaluate>(&operation)) return is_complex(formula->output);
   if (const auto* twiddle = std::get_if<MultiplyTwiddle>(&operation))
     return is_complex(twiddle->to);
   if (const auto* multiply = std::get_if<Multiply>(&operation)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace weft::detail {
 namespace {
@@ -13,6 +14,21 @@ KernelSource fill_source() {
   builder.spec().words.resize(pointers_per_fill + 2);
   builder.spec().launch.threads = pointers_per_fill;
   return builder.finish("move_kernel.cuh", "fill_table(arguments)", {1}).source;
+}
+
+void fill_words(const VariableBinding& binding, const Variable& variable, Index* words) {
+  if (!variable.array) {
+    words[0] = std::bit_cast<Index>(variable.value.real());
+    words[1] = std::bit_cast<Index>(variable.value.imag());
+    return;
+  }
+  const Indices& strides = variable.strides.empty() ? binding.strides : variable.strides;
+  Index offset = 0;
+  for (int axis = 0; axis < binding.skipped.size(); ++axis) {
+    words[1 + axis] = axis == 0 ? variable.batch_stride : strides[axis - 1];
+    offset += binding.skipped[axis] * words[1 + axis];
+  }
+  words[0] = word_of(variable.data) + offset * static_cast<Index>(size_of(variable.type));
 }
 
 class KernelRunner : public Runner {
@@ -31,6 +47,9 @@ class KernelRunner : public Runner {
     bool aligned = true;
     for (const Binding& binding : spec_.bindings) aligned = bind(binding, addresses) && aligned;
     if (!aligned && !misaligned_) misaligned_ = Kernel::of(misaligned(spec_.source));
+    for (const VariableBinding& binding : spec_.variables) {
+      fill_words(binding, addresses.variables[binding.slot], &words_[binding.first_word]);
+    }
     for (const int word : spec_.user_data_words) {
       const bool replaced = addresses.user_data != nullptr;
       words_[word] = replaced ? word_of(addresses.user_data) : spec_.words[word];

@@ -10,6 +10,7 @@
 #include "gpu/shapes/levels.hpp"
 #include "gpu/shapes/plane_shape.hpp"
 #include "gpu/stage/moves.hpp"
+#include "gpu/stage/own_kernels.hpp"
 #include "gpu/stage/splits.hpp"
 
 namespace weft::detail {
@@ -149,14 +150,19 @@ std::unique_ptr<Runner> assemble_runner(const Stage& stage, const RunnerSettings
                                         AddLibrarySection add_library_section,
                                         const GpuProperties& gpu) {
   if (stage.steps.empty()) return make_move_runner(stage);
-  const Section section = section_of(stage);
-  if (callback_shared_bytes(section) > gpu.shared_bytes_per_block) {
-    refuse("a callback asks for ", callback_shared_bytes(section), " bytes of shared memory, but ",
-           gpu.name, " has ", gpu.shared_bytes_per_block, " for a block");
-  }
   auto sequence = std::make_unique<Sequence>();
   const Assembler assembler{*sequence, gpu, settings.variant, add_library_section};
-  assembler.add_all(split_sum(section, gpu, *sequence));
+  const auto add_section = [&](const Section& section) {
+    if (callback_shared_bytes(section) > gpu.shared_bytes_per_block) {
+      refuse("a callback asks for ", callback_shared_bytes(section),
+             " bytes of shared memory, but ", gpu.name, " has ", gpu.shared_bytes_per_block,
+             " for a block");
+    }
+    assembler.add_all(split_sum(section, gpu, *sequence));
+  };
+  split_at_own_kernels(stage, *sequence, add_section, [&](KernelSpec spec) {
+    sequence->add(make_kernel_runner(std::move(spec)));
+  });
   return sequence;
 }
 

@@ -14,10 +14,7 @@ End end_of(const Box& box, Element element, std::vector<Piece> pieces) {
 }
 
 bool sees_fields(const Chain& chain) {
-  return std::ranges::any_of(chain.work.operations, [](const StageOperation& operation) {
-    const auto* callback = std::get_if<Callback>(&operation);
-    return callback != nullptr && callback->input_fields > 0;
-  });
+  return std::ranges::any_of(chain.work.operations, fields_from);
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ namespace {
 const detail::Program& program_of(const detail::Job& job, Direction direction) {
   const std::vector<detail::Program>& programs = job.executor().programs();
   if (direction == Direction::forward) return programs.front();
-  if (programs.size() == 1) detail::refuse("a convolution has no backward direction");
+  if (programs.size() == 1)
+    detail::refuse("a convolution or a power spectrum has no backward direction");
   return programs.back();
 }
 
@@ -73,6 +74,8 @@ Workspace PlanBase::workspace() const {
 }
 
 void PlanBase::set_workspace(const Workspace& workspace) { job().set_workspace(workspace); }
+
+void PlanBase::set(const Variable& variable) { job().set(variable); }
 
 Report PlanBase::report() const try { return job().report(); } catch (const std::bad_alloc&) {
   throw detail::no_memory();

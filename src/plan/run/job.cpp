@@ -14,7 +14,8 @@ namespace weft::detail {
 Job::Job(std::shared_ptr<Channel> channel, Settings settings, std::unique_ptr<Scheduler> scheduler)
     : resources_{std::move(channel)},
       settings_(std::move(settings)),
-      scheduler_(std::move(scheduler)) {}
+      scheduler_(std::move(scheduler)),
+      variables_(scheduler_->variables()) {}
 
 void Job::plan() {
   Channel& channel = *resources_.channel;
@@ -108,6 +109,11 @@ void Job::set_workspace(const Workspace& workspace) {
   });
 }
 
+void Job::set(const Variable& variable) {
+  if (running_) refuse("the plan is in the middle of a call");
+  variables_.set(variable);
+}
+
 std::size_t Job::bytes_of_wrapped_workspace(const Executor& executor) const {
   const Channel& channel = *resources_.channel;
   Choices choices = executor.choices();
@@ -129,6 +135,7 @@ void Job::agree_on_call(int program, const Buffer& source, const Buffer& target,
     if (channel.size() > 1 && records_graph(stream, resources_.device)) {
       refuse("only a plan of one rank can be captured in a CUDA graph");
     }
+    variables_.check(executor_->programs()[program], resources_.device);
     arguments_.bind(executor_->programs(), program, source, target, settings_.in_place,
                     resources_.device);
     const Program& called = executor_->programs()[program];
@@ -156,6 +163,7 @@ void Job::start(int program, const Buffer& source, const Buffer& target, const C
     Addresses addresses = arguments_.addresses();
     addresses.stream = stream;
     addresses.user_data = call.user_data;
+    addresses.variables = variables_.slots();
     executor_->start(program, addresses, call.time_stages);
     under_way_ = true;
   });

@@ -8,6 +8,7 @@
 
 #include "plan/run/arguments.hpp"
 #include "plan/run/executor.hpp"
+#include "plan/run/variables.hpp"
 #include "plan/run/workspace_claim.hpp"
 #include "weft/plan_base.hpp"
 
@@ -38,6 +39,7 @@ class Job {
   void finish();
 
   void set_workspace(const Workspace& workspace);
+  void set(const Variable& variable);
   std::size_t buffer_workspace_bytes() const { return buffer_workspace_bytes_; }
   Report report() const;
 
@@ -69,6 +71,7 @@ class Job {
   std::vector<std::string> transport_notes_;
   std::size_t buffer_workspace_bytes_ = 0;
   Arguments arguments_;
+  Variables variables_;
   WorkspaceClaim claim_;
   /// Between `start` and `finish`.
   bool under_way_ = false;

@@ -23,7 +23,4 @@ ProblemOptions problem_options(const Options& options);
 /// The settings that ranks must agree on, as "name: value; name: value".
 std::string describe(const Settings& settings);
 
-/// Collective. Refuses, naming the first item that differs, unless all ranks give the same text.
-void check_agreement(Channel& channel, const std::string& description);
-
 }  // namespace weft::detail

@@ -30,6 +30,8 @@ class Scheduler {
   virtual Indices grid() const { return {}; }
   virtual std::vector<Indices> grids() const { return {}; }
   virtual std::vector<std::string> notes() const { return {}; }
+  /// What the slots of its formulas hold at first.
+  virtual std::vector<Variable> variables() const { return {}; }
 
   /// The same without the user's operations, for the tuner to run; null if there are none.
   virtual std::unique_ptr<Scheduler> rehearsal() const { return nullptr; }

@@ -100,6 +100,7 @@ std::vector<std::string> TransformScheduler::notes() const {
 std::unique_ptr<Scheduler> TransformScheduler::rehearsal() const {
   Problem plain = problem_;
   plain.options.forward = plain.options.backward = {};
+  plain.shells.reset();
   if (plain.middle) plain.middle->operations = {Scale{1}};
   if (detail::describe(plain) == describe()) return nullptr;
   return std::make_unique<TransformScheduler>(std::move(plain), ranks_);

@@ -3,6 +3,7 @@
 #include "plan/run/job.hpp"
 #include "schedule/decomposition/decomposition.hpp"
 #include "schedule/problem/description.hpp"
+#include "schedule/problem/formulas.hpp"
 
 namespace weft::detail {
 
@@ -17,6 +18,7 @@ class TransformScheduler final : public Scheduler {
   Indices grid() const override { return grid_; }
   std::vector<Indices> grids() const override { return grids_; }
   std::vector<std::string> notes() const override;
+  std::vector<Variable> variables() const override { return variables_of(problem_); }
   std::unique_ptr<Scheduler> rehearsal() const override;
 
   const Problem& problem() const { return problem_; }

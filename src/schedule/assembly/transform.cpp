@@ -266,7 +266,7 @@ std::vector<Program> transform_programs(const Problem& problem, const Decomposit
   const Direction first = problem.mirrored() ? Direction::backward : Direction::forward;
   std::vector<Program> programs;
   programs.push_back(program_in(problem, decomposition, first, platform));
-  if (!problem.middle)
+  if (!problem.middle && !problem.shells)
     programs.push_back(program_in(problem, decomposition, Direction::backward, platform));
   // Overlapping frames can be read, so one direction may be of use without the other.
   const Program& wanted = programs[problem.options.direction == Direction::backward ? 1 : 0];

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "schedule/decomposition/cost_model.hpp"
 #include "schedule/decomposition/distribution.hpp"
+#include "schedule/problem/formulas.hpp"
 
 namespace weft::detail {
 namespace {
@@ -28,7 +29,9 @@ bool relies_on_boxes(const Problem& problem) {
   };
   const auto multiplies = [](const std::vector<Operation>& list) {
     return std::any_of(list.begin(), list.end(), [](const Operation& operation) {
-      return std::holds_alternative<Multiply>(operation);
+      const Formula* formula = formula_in(operation);
+      return formula != nullptr ? std::ranges::any_of(formula->variables, &Variable::data)
+                                : std::holds_alternative<Multiply>(operation);
     });
   };
   return sized(options.input) || sized(options.output) || multiplies(options.forward.load) ||

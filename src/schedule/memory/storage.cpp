@@ -14,6 +14,7 @@ bool is_opaque(const Stage& stage, Position position) {
       const auto* callback = std::get_if<Callback>(&operation);
       if (callback != nullptr && callback->raw) return true;
       if (std::holds_alternative<SumBatch>(operation)) return true;
+      if (std::holds_alternative<SumShells>(operation)) return true;
     }
   }
   return false;

@@ -3,6 +3,8 @@
 #include <array>
 
 #include "base/fail.hpp"
+#include "base/hash.hpp"
+#include "schedule/problem/formulas.hpp"
 
 namespace weft::detail {
 namespace {
@@ -14,6 +16,12 @@ std::string describe(const std::vector<Operation>& operations) {
     text += concat(text.empty() ? "" : ", ", operation_name(operation));
     if (const auto* sum = std::get_if<SumBatch>(&operation)) text += concat(" of ", sum->group);
     if (const auto* convert = std::get_if<Convert>(&operation)) text += concat(" ", convert->from);
+    if (const auto* solve = std::get_if<Tridiagonal>(&operation)) {
+      text += concat(" along axis ", solve->axis);
+    }
+    if (const Formula* formula = formula_in(operation)) {
+      text += concat(" #", stable_hash(formula->text) % 1000000000);
+    }
     const auto* callback = std::get_if<Callback>(&operation);
     if (callback == nullptr) continue;
     if (callback->input_fields != 0) {
@@ -27,9 +35,9 @@ std::string describe(const std::vector<Operation>& operations) {
 }  // namespace
 
 const char* operation_name(const Operation& operation) {
-  constexpr std::array names{"callback",          "convert",       "scale",
-                             "multiply",          "multiply_axis", "centre",
-                             "squared_magnitude", "sum_batch"};
+  constexpr std::array names{
+      "callback", "convert",           "scale",     "multiply", "multiply_axis",
+      "centre",   "squared_magnitude", "sum_batch", "formula",  "tridiagonal"};
   static_assert(names.size() == std::variant_size_v<Operation>);
   return names[operation.index()];
 }
@@ -70,6 +78,15 @@ std::string describe(const Problem& problem) {
     const bool spectral = problem.middle->domain == Domain::spectral;
     add(true, spectral ? "spectral middle" : "physical middle",
         describe(problem.middle->operations));
+  }
+  if (const auto& shells = problem.shells) {
+    const auto hash = [](const std::vector<double>& values) {
+      const auto* bytes = reinterpret_cast<const char*>(values.data());
+      return stable_hash({bytes, values.size() * sizeof(double)}) % 1000000000;
+    };
+    text += concat("; shells: ", shells->edges.size() - 1, " #", hash(shells->edges),
+                   "; box lengths: #", hash(shells->lengths));
+    add(shells->cross, "cross power", "yes");
   }
   return text;
 }

@@ -6,7 +6,9 @@
 #include "base/fail.hpp"
 #include "base/roots.hpp"
 #include "schedule/problem/description.hpp"
+#include "schedule/problem/formulas.hpp"
 #include "schedule/problem/line_twiddles.hpp"
+#include "schedule/problem/shells.hpp"
 
 namespace weft::detail {
 namespace {
@@ -44,6 +46,12 @@ class Checker {
     if (site_.position != Position::store && result_.output != computed_) {
       reject("gives ", result_.output.type, ", but the transform takes ", computed_.type);
     }
+    if (site_.position == Position::store && problem_.shells) {
+      name_ = "sum into shells";
+      need_numbers();
+      result_.operations.emplace_back(sum_shells(problem_, result_.output.type));
+      result_.raw = true;
+    }
     return result_;
   }
 
@@ -55,7 +63,7 @@ class Checker {
   }
 
   bool opens() const { return first_ && site_.position == Position::load; }
-  bool closes() const { return last_ && site_.position == Position::store; }
+  bool closes() const { return last_ && site_.position == Position::store && !problem_.shells; }
 
   void need_numbers() const {
     if (real_type(result_.output.type) != real_type(problem_.type)) {
@@ -185,6 +193,48 @@ class Checker {
     result_.operations.emplace_back(sum);
   }
 
+  Evaluate compile(const Formula& formula, ElementType wanted, int line_axis = -1) const {
+    need_numbers();
+    try {
+      return compile_formula(problem_, formula,
+                             {site_.physical, site_.position == Position::middle, result_.batch,
+                              result_.output.type, wanted, line_axis});
+    } catch (const Error& error) {
+      reject(error.what());
+    }
+  }
+
+  void take(const Formula& formula) {
+    const bool feeds_transform = last_ && site_.position != Position::store;
+    const Evaluate evaluate =
+        compile(formula, feeds_transform ? computed_.type : ElementType::opaque);
+    if (evaluate.input_fields > 0) result_.batch = evaluate.output_fields;
+    result_.output = evaluate.output;
+    result_.operations.emplace_back(evaluate);
+  }
+
+  void take(const Tridiagonal& solve) {
+    if (site_.position != Position::middle) {
+      reject("takes lines, which only the middle of a convolution offers");
+    }
+    const int number = problem_.line_axis();
+    const Axis& axis = problem_.axes[number];
+    const Index extent = site_.physical ? axis.samples : axis.spectral_extent();
+    for (const auto* band : {&solve.lower, &solve.diagonal, &solve.upper}) {
+      if (std::ssize(*band) == extent) continue;
+      reject("has a band of ", band->size(), " coefficients for the ", extent, " indices of axis ",
+             solve.axis);
+    }
+    SolveLines lines{number,
+                     solve.lower,
+                     solve.diagonal,
+                     solve.upper,
+                     compile(solve.shift, real_type(problem_.type), number),
+                     result_.output.type};
+    lines.lower.front() = lines.upper.back() = 0;
+    result_.operations.emplace_back(std::move(lines));
+  }
+
   const Problem& problem_;
   OperationSite site_;
   Element computed_;
@@ -219,6 +269,8 @@ Elementwise elementwise_of(const CheckedOperations& checked, const Layout& layou
   for (StageOperation& operation : step.operations) {
     auto* multiply = std::get_if<Multiply>(&operation);
     if (multiply != nullptr && multiply->strides.empty()) multiply->strides = layout.strides;
+    if (auto* evaluate = std::get_if<Evaluate>(&operation)) evaluate->strides = layout.strides;
+    if (auto* solve = std::get_if<SolveLines>(&operation)) solve->shift.strides = layout.strides;
   }
   return step;
 }

@@ -147,8 +147,10 @@ Index Problem::batch_unit() const {
       unit = std::lcm(unit, sum->group);
     }
   }
+  if (shells && shells->cross) return options.batch;
   if (!middle) return unit;
   for (const Operation& operation : middle->operations) {
+    if (std::holds_alternative<Formula>(operation) && !options.split_batch) return options.batch;
     const auto* callback = std::get_if<Callback>(&operation);
     if (callback != nullptr && callback->input_fields > 0) return options.batch;
   }
@@ -160,12 +162,13 @@ int Problem::line_axis() const {
   if (!middle) return axis;
   for (const Operation& operation : middle->operations) {
     const auto* callback = std::get_if<Callback>(&operation);
-    if (callback == nullptr || !callback->line_axis) continue;
-    const int wanted = *callback->line_axis;
+    const auto* solve = std::get_if<Tridiagonal>(&operation);
+    if (solve == nullptr && (callback == nullptr || !callback->line_axis)) continue;
+    const int wanted = solve != nullptr ? solve->axis : *callback->line_axis;
     if (wanted < 0 || wanted + 1 >= dimensions())
       refuse("there is no axis ", wanted, " to take lines along");
     if (axis >= 0 && axis != wanted + 1)
-      refuse("all callbacks must take lines along the same axis");
+      refuse("all operations must take lines along the same axis");
     axis = wanted + 1;
   }
   return axis;

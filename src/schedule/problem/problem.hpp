@@ -57,6 +57,8 @@ struct Problem {
   ElementType type = ElementType::complex128;
   ProblemOptions options;
   std::optional<Middle> middle;
+  /// What makes it a power spectrum, which has only the forward direction. All fields are given.
+  std::optional<Shells> shells{};
 
   int dimensions() const { return static_cast<int>(axes.size()); }
   /// Whether it is a convolution that starts backward.

@@ -12,7 +12,7 @@ pytest.importorskip("mpi4py")
 EXAMPLES = ROOT / "examples/python"
 
 
-@pytest.mark.parametrize("page", ["python.md", "python-functions.md"])
+@pytest.mark.parametrize("page", ["python.md", "python-functions.md", "formulas.md", "files.md"])
 def test_snippets(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
     assert blocks

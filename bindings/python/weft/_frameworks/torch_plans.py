@@ -11,7 +11,7 @@ import torch
 from .._arrays import library_named
 from .._errors import InvalidArgumentError
 from .._layout import Layout, Placement
-from .._operations import Callback, Multiply, Operation
+from .._operations import Callback, Formula, Multiply, Operation, Tridiagonal
 from .._plan_base import PLANS, CallOptions
 from .._transform import Convolution, Plan
 from .torch_maps import Map, adjoint_factors, maps_of
@@ -19,7 +19,8 @@ from .torch_operators import Tensor, is_plain, is_transformed, linear_operator, 
 
 _LIBRARY = library_named("torch")
 _OPPOSITE = {"forward": "backward", "backward": "forward"}
-_NO_DERIVATIVE = "a plan with a callback has no derivative"
+_OPAQUE = Callback, Formula, Tridiagonal
+_NO_DERIVATIVE = "a plan with a formula, a tridiagonal solve or a callback has no derivative"
 
 
 def _operations(plan: Any, method: str) -> list[Operation]:
@@ -35,7 +36,7 @@ class Method:
         operations = _operations(plan, name)
         factors = [each.factors for each in operations if isinstance(each, Multiply)]
         self.factors = [tensor for tensor in factors if isinstance(tensor, torch.Tensor)]
-        self.has_callback = any(isinstance(each, Callback) for each in operations)
+        self.has_callback = any(isinstance(each, _OPAQUE) for each in operations)
         self.source_shape = source.layout.shape
         self.source_dtype = getattr(torch, source.dtype.name, None)
         self.target_dtype = getattr(torch, target.dtype.name, None)
@@ -175,6 +176,8 @@ def call(plan: Any, method: str, x: Tensor, out: Any, options: CallOptions) -> A
     if widened(x.dtype) == known.source_dtype != x.dtype and not plan.in_place:
         x = x.to(known.source_dtype)
     gradients = torch.is_grad_enabled() and any(t.requires_grad for t in [x, *known.factors])
+    if known.has_callback and torch.is_grad_enabled():
+        gradients = gradients or plan._converter.arrays.need_gradients()
     simple = known.is_function and out is None and not options
     if gradients and (known.has_callback or not simple):
         cause = "a call has a derivative only if it takes one tensor alone and returns a new one"

@@ -1,0 +1,11 @@
+# Only a plugin links HDF5. The library loads it from its own folder.
+option(WEFT_WITH_HDF5 "Read and write HDF5 files if that library is found" ON)
+if(WEFT_WITH_HDF5)
+  find_package(HDF5 1.10 COMPONENTS C)
+endif()
+if(HDF5_FOUND AND (weft_has_mpi OR NOT HDF5_IS_PARALLEL))
+  add_library(weft_hdf5 MODULE ${CMAKE_CURRENT_LIST_DIR}/hdf5/plugin.cpp)
+  set_target_properties(weft_hdf5 PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH "$ORIGIN")
+  target_include_directories(weft_hdf5 PRIVATE .)
+  target_link_libraries(weft_hdf5 PRIVATE weft HDF5::HDF5)
+endif()

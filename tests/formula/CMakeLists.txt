@@ -1,0 +1,1 @@
+weft_add_test(formula SOURCES parser_test.cpp)
