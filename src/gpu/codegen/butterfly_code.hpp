@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <utility>
 
 #include "gpu/codegen/kernel_spec.hpp"
 
@@ -13,7 +14,9 @@ struct Butterfly {
   /// The imaginary parts of its inputs are zero.
   bool real = false;
 
-  auto operator<=>(const Butterfly&) const = default;
+  bool operator<(Butterfly other) const {
+    return std::pair(radix, real) < std::pair(other.radix, other.real);
+  }
 };
 
 /// The forward transform of the operands %0, %1 and so on, which are the parts of the values, in

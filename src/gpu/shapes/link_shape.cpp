@@ -93,7 +93,7 @@ std::vector<TilePair> matched_tiles(const std::array<Section, 2>& sections,
   // The largest threads of a plane in single precision do best with the fewest registers.
   const auto tile_of = [&](const Section& section, TileWishes wishes) {
     wishes.spare = 1;
-    const auto shape = choose_tile(section, gpu, 0, wishes);
+    auto shape = choose_tile(section, gpu, 0, wishes);
     if (!shape || levels || section.precision != ElementType::float32 ||
         shape->factoring.values < 30)
       return shape;
