@@ -35,9 +35,8 @@ LaneFft::LaneFft(const Kernels& kernels, Index length, double scale)
     result_cells_.push_back(rough_ ? rough_->output_cell(j) : 0);
   }
   const std::vector<int> radices = Factoring(kernels).radices(length, scale != 1);
-  for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) {
-    add_level(*radix, length, elements);
-  }
+  std::for_each(radices.rbegin(), radices.rend(),
+                [&](int radix) { add_level(radix, length, elements); });
   places_.resize(length);
   input_rows_.resize(length);
   const int radix = radices.empty() ? 1 : radices.front();

@@ -43,6 +43,7 @@ std::vector<Index> generator_powers(Index prime) {
 
 Reals odd_level_matrix(const Kernels& kernels, int radix) {
   std::vector<std::complex<double>> roots;
+  roots.reserve(radix);
   for (int k = 0; k < radix; ++k) {
     roots.emplace_back(2 * k < radix ? std::complex<double>(unit_root(k, radix))
                                      : std::conj(roots[radix - k]));

@@ -24,14 +24,14 @@ std::shared_ptr<const Tables> shared_tables(const Kernels& kernels, Arguments...
   }
   // Making them takes long, and may ask for other tables.
   lock.unlock();
-  const std::shared_ptr<const Tables> tables(new Tables(kernels, arguments...),
-                                             [key](const Tables* dead) {
-                                               delete dead;
-                                               const std::lock_guard guard(mutex);
-                                               const auto entry = living.find(key);
-                                               if (entry != living.end() && entry->second.expired())
-                                                 living.erase(entry);
-                                             });
+  std::shared_ptr<const Tables> tables(new Tables(kernels, arguments...),
+                                       [key](const Tables* dead) {
+                                         delete dead;
+                                         const std::lock_guard guard(mutex);
+                                         const auto entry = living.find(key);
+                                         if (entry != living.end() && entry->second.expired())
+                                           living.erase(entry);
+                                       });
   lock.lock();
   living[key] = tables;
   return tables;

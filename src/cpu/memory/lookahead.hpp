@@ -87,7 +87,8 @@ struct Lookahead : Pace {
     Index bytes = 0;
     for (int i = 0; i < prefetches.count; ++i) {
       bytes += (prefetches.list[i].bytes + unit - 1) / unit * unit * prefetches.list[i].count;
-      bytes += step_bytes - unit;
+      // A pause ends with each entry.
+      bytes += 2 * step_bytes;
     }
     hurry(bytes, legs);
   }

@@ -121,40 +121,43 @@ inline void drain_backlog(Lookahead& ahead) {
 
 /// What is read stays out of the L1 cache, as it is far ahead. Tells whether anything was left.
 template <bool Write>
-HWY_INLINE bool prefetch_step(Prefetches& prefetches) {
+HWY_INLINE bool prefetch_bytes(Prefetches& prefetches, Index bytes) {
   if (prefetches.next == prefetches.count) return false;
   Prefetches::Runs& runs = prefetches.list[prefetches.next];
+  auto [first, length, stride, count] = runs;
   Index done = prefetches.done;
-#pragma GCC unroll 4
-  for (Index step = 0; step < Lookahead::step_bytes; step += Prefetches::unit_bytes) {
+  for (; bytes > 0; bytes -= Prefetches::unit_bytes) {
 #pragma GCC unroll 2
     for (Index at = 0; at < Prefetches::unit_bytes; at += cache_line) {
-      const std::byte* line = pointer_to(runs.first + done + at);
+      const std::byte* line = pointer_to(first + done + at);
       Write ? prefetch_line<true>(line) : __builtin_prefetch(line, 0, 2);
     }
-    if ((done += Prefetches::unit_bytes) < runs.bytes) continue;
+    if ((done += Prefetches::unit_bytes) < length) continue;
     done = 0;
-    runs.first += runs.stride;
-    if (--runs.count > 0) continue;
-    ++prefetches.next;
-    break;
+    first += stride;
+    if (--count == 0) break;
   }
+  runs.first = first;
+  runs.count = count;
   prefetches.done = done;
+  if (count == 0) ++prefetches.next;
   return true;
 }
 
 HWY_INLINE void serve(Lookahead& ahead) {
-  do {
-    ahead.countdown += Lookahead::pause;
-    const bool reads = prefetch_step<false>(ahead.reads);
-    if (ahead.backlog.next != ahead.backlog.end) {
-      if ((ahead.backlog_countdown -= ahead.backlog_rate) >= 0) continue;
-      ahead.backlog_countdown += ahead.rate;
-      write_step(ahead.backlog);
-    } else if (!prefetch_step<true>(ahead.writes) && !reads) {
-      ahead.countdown = ahead.rate = 0;
-    }
-  } while (ahead.countdown < 0);
+  const int pauses = (Lookahead::pause - 1 - ahead.countdown) / Lookahead::pause;
+  const Index bytes = pauses * Lookahead::step_bytes;
+  ahead.countdown += pauses * Lookahead::pause;
+  const bool reads = prefetch_bytes<false>(ahead.reads, bytes);
+  if (ahead.backlog.next == ahead.backlog.end) {
+    if (!prefetch_bytes<true>(ahead.writes, bytes) && !reads) ahead.countdown = ahead.rate = 0;
+    return;
+  }
+  int countdown = ahead.backlog_countdown - pauses * ahead.backlog_rate;
+  for (; countdown < 0 && ahead.backlog.next != ahead.backlog.end; countdown += ahead.rate) {
+    write_step(ahead.backlog);
+  }
+  ahead.backlog_countdown = countdown;
 }
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE

@@ -57,8 +57,9 @@ struct Shapes {
   /// If not 0, results are streamed from this size on, whatever the caches.
   Index forced_stream_bytes = 0;
 
-  /// Whether a rank's results should go past the caches. `handed` ones are for other ranks.
-  bool streams(Index bytes, bool handed, const RunnerSettings& settings) const;
+  /// Whether a rank's results should go past the caches. `ragged` rows end within a cache line, and
+  /// take another copy to stream.
+  bool streams(Index bytes, bool ragged, const RunnerSettings& settings) const;
   /// For groups that take `piece_bytes` of each row. Crowded rows compete for the same cache sets.
   TileShape tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const;
 };

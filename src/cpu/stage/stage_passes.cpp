@@ -19,8 +19,8 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   const Step& last = stage.steps.back();
   Side target{last.box, last.element, stage.destinations, -1, is_far(stage.destinations)};
   const Index results = target.box.count() * target.element_bytes();
-  const bool for_peers = settings.node_ranks > 1 && stage.destinations.size() > 1;
-  may_stream_ = shapes_.streams(results, for_peers, settings);
+  const Index row_bytes = target.box.extent(tasks.order[0]) * target.element_bytes();
+  may_stream_ = shapes_.streams(results, row_bytes % cache_line != 0, settings);
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
   Side input{stage.box, stage.element, stage.sources, -1, is_far(stage.sources)};
   plan_read_ahead(chain, input, tasks);
