@@ -1,8 +1,9 @@
 """MKL's cluster FFT on slabs, with transposed output. It has complex transforms only."""
 
 import ctypes
-import os
+import subprocess
 import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from mpi4py import MPI
 
 from ..task import NotRunError, Task
 from .mkl import DOMAINS, NOT_IN_PLACE, PLACEMENT
-from .transform import Transform, allocate, part_of, require_library
+from .transform import Transform, allocate, part_of
 
 PRECISIONS = {"single": 35, "double": 36}
 TRANSPOSE, ALLOW = 19, 51
@@ -18,12 +19,18 @@ LOCAL_SIZE, FIRST_ROW, ROWS, FIRST_COLUMN, COLUMNS = 1000, 1001, 1002, 1005, 100
 
 
 def _load() -> ctypes.CDLL:
-    """Its libraries need each other's symbols, but do not name each other."""
+    """Its libraries need each other's symbols, but do not name each other. So an empty one does."""
     messages = "openmpi" if MPI.get_vendor()[0] == "Open MPI" else "intelmpi"
-    for part in ("core", "sequential", "intel_lp64", f"blacs_{messages}_lp64", "cdft_core"):
-        files = Path(sys.prefix, "lib").glob(f"libmkl_{part}.so.*")
-        library = require_library(*map(str, files), mode=os.RTLD_GLOBAL | os.RTLD_LAZY)
-    return library
+    folder = Path(sys.prefix, "lib")
+    parts = ("cdft_core", "intel_lp64", "sequential", "core", f"blacs_{messages}_lp64")
+    files = [file for part in parts for file in folder.glob(f"libmkl_{part}.so.*")]
+    if len(files) < len(parts):
+        raise NotRunError("not installed")
+    with tempfile.TemporaryDirectory() as place:
+        library = Path(place, "cluster.so")
+        flags = ["-shared", "-Wl,--no-as-needed", f"-Wl,-rpath,{folder}"]
+        subprocess.check_call(["mpicc", *flags, *files, "-o", library])
+        return ctypes.CDLL(str(library))
 
 
 def transform(task: Task) -> Transform:
@@ -49,9 +56,9 @@ def transform(task: Task) -> Transform:
     given, result = (allocate(value(LOCAL_SIZE), case.dtype) for _ in range(2))
     rest = [0] * (len(shape) - 1)
     source = part_of(given, [value(FIRST_ROW), *rest], [value(ROWS), *case.shape[1:]])
-    # The first axis changes places with the second, which is then the one that is split.
+    # The first axis becomes the fastest, and the second is then the one that is split.
     local = [case.shape[0], value(COLUMNS), *case.shape[2:]]
-    order = (1, 0, *range(2, len(shape)))
+    order = (*range(1, len(shape)), 0)
     target = part_of(result, [0, value(FIRST_COLUMN), *rest[1:]], local, order)
     call("CommitDescriptor", plan)
     run = partial(mkl.DftiComputeForwardDM, plan, given.ctypes, result.ctypes)
