@@ -199,8 +199,8 @@ Field expected_of(const Field& field, const Box& box, const Transform& transform
   long double scale = transform.scale;
   if (transform.orthogonal) {
     const Index shift = transform.kind == Kind::dct1 ? -1 : transform.kind == Kind::dst1 ? 1 : 0;
-    scale *=
-        std::sqrt((is_packed_fourier(transform.kind) ? 1.0L : 2.0L) * (transform.length + shift));
+    scale *= std::sqrt((detail::is_packed_fourier(transform.kind) ? 1.0L : 2.0L) *
+                       (transform.length + shift));
   }
   for (Exact& value : result.values) value *= scale;
   if (transform.twiddle_axis < 0) return result;
