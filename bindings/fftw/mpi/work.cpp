@@ -37,7 +37,7 @@ class Transform final : public Work {
  public:
   Transform(const Group& group, const DistributedProblem& problem, const Sides& sides,
             const Agreement& agreement)
-      : plan_(group.comm, problem.shape, problem.request.physical_type(),
+      : plan_(group.comm, shape_of(problem), problem.request.physical_type(),
               direction_of(problem.request), options(problem, sides, agreement)) {}
 
   void run(void* in, void* out) override { plan_.run(in, out); }
@@ -49,21 +49,44 @@ class Transform final : public Work {
     return backward ? Direction::backward : Direction::forward;
   }
 
-  static Placement placement_of(const Side& side) {
-    Placement placement{.box = box_of(side), .batch_stride = side.howmany > 1 ? 1 : 0};
-    for (std::size_t axis = 0; axis < side.shape.size(); ++axis) {
-      placement.strides.push_back(side.stride(axis));
+  /// As a last axis, tuples stay together in the workspace, which a batch does not. But only a
+  /// problem of one axis can share a line among the ranks.
+  static bool tuples_are_an_axis(const DistributedProblem& problem) {
+    const auto rank = std::ssize(problem.shape);
+    return problem.howmany > 1 && rank > 1 && rank < max_dimensions;
+  }
+
+  static Indices shape_of(const DistributedProblem& problem) {
+    Indices shape = problem.shape;
+    if (tuples_are_an_axis(problem)) shape.push_back(problem.howmany);
+    return shape;
+  }
+
+  static Placement placement_of(const DistributedProblem& problem, const Side& side) {
+    Box box = box_of(side);
+    Indices strides;
+    for (std::size_t axis = 0; axis < side.shape.size(); ++axis)
+      strides.push_back(side.stride(axis));
+    if (!tuples_are_an_axis(problem)) {
+      return {.box = box, .strides = strides, .batch_stride = side.howmany > 1 ? 1 : 0};
     }
-    return placement;
+    box.lower.push_back(0);
+    box.upper.push_back(side.howmany);
+    strides.push_back(1);
+    return {.box = box, .strides = strides};
   }
 
   static Options options(const DistributedProblem& problem, const Sides& sides,
                          const Agreement& agreement) {
     auto options = options_of<Options>(agreement);
     options.kinds = problem.kinds;
-    options.batch = problem.howmany;
-    options.input = placement_of(sides.in);
-    options.output = placement_of(sides.out);
+    if (tuples_are_an_axis(problem)) {
+      options.kinds.push_back(Kind::none);
+    } else {
+      options.batch = problem.howmany;
+    }
+    options.input = placement_of(problem, sides.in);
+    options.output = placement_of(problem, sides.out);
     options.overwrite_source = problem.request.may_destroy_input();
     // With both directions, the workspace also has room for the program's inverse plan. A real
     // inverse out of place needs less, since it may overwrite its input.
