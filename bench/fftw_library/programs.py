@@ -46,8 +46,9 @@ PROGRAMS = [
     Program(
         "GROMACS",
         f"{GROMACS} mdrun -ntomp 1 -npme 0 -notunepme -dlb no -pin off -noconfout",
-        r"(?<=Coul\. recip\.).*\n.*",
-        1e-4,
+        # The first 60 steps. After 200, two runs with FFTW itself differ by 1e-4.
+        r"(?<=Step {11}Time\n) +[246]?0 .*(?:\n.*){4}",
+        2e-5,
         [
             f"{GROMACS} solvate -cs spc216 -box 5 -o conf.gro -p topol.top",
             f"{GROMACS} grompp -f water.mdp",

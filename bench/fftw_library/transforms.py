@@ -18,8 +18,6 @@ from typing import Any
 import numpy as np
 from contest.cases import Case, cube, wide_cases
 from contest.closed_form import Array
-from contest.peers.cache import Entry
-from contest.peers.transform import allocate
 from contest.task import Task
 from contest.timing import TOLERANCES, race
 from mpi4py import MPI
@@ -43,6 +41,11 @@ class Library:
 
     def call(self, name: str, *arguments: Any, result: Any = None) -> Any:
         return self.function(name, result)(*arguments)
+
+
+def aligned(count: int, dtype: str) -> Array:
+    block = np.zeros(count + 16, dtype)
+    return block[-block.ctypes.data % 64 // block.itemsize :][:count]
 
 
 def cubes() -> list[Case]:
@@ -95,12 +98,14 @@ made_plans: list[Callable[[], None]] = []
 
 def measured_plan(fftw: Library, task: Task, source: Array, target: Array) -> Callable[[], None]:
     """FFTW measures for minutes, so its wisdom is kept."""
-    entry = Entry(task, re.sub(r"\W+", "-", f"library {task.case.name}"))
+    task.cache.mkdir(parents=True, exist_ok=True)
+    file = bytes(task.cache / re.sub(r"\W+", "-", f"{task.case.name} {comm.size}"))
     fftw.call("forget_wisdom")
-    fftw.call("import_wisdom_from_string", entry.fields.get("wisdom", "").encode())
+    fftw.call("import_wisdom_from_filename", file)
     run = plan(fftw, task.case, source, target)
     fftw.call("mpi_gather_wisdom", ctypes.c_void_p(comm.handle))
-    entry.write(wisdom=fftw.call("export_wisdom_to_string", result=ctypes.c_char_p).decode())
+    if comm.rank == 0:
+        fftw.call("export_wisdom_to_filename", file)
     return run
 
 
@@ -109,7 +114,7 @@ def check(case: Case, runs: dict[str, Callable[[], None]], source: Array, target
     results = []
     for run in runs.values():
         target[:] = 0
-        source[:] = np.sin(np.arange(9973) ** 2.0)[np.arange(source.size) % 9973]
+        source[:] = np.resize(np.sin(np.arange(9973) ** 2.0), source.size)
         run()
         row = case.shape[-1] // 2 * 2 + 2
         padded = case.backward and (case.in_place or case.ranks > 1)
@@ -129,8 +134,8 @@ def compare(task: Task) -> dict[str, float]:
     ours = Library(str(task.build / "lib/libweft_fftw.so"), case.precision)
     fftw = Library(f"libfftw3{'f' * (case.precision == 'single')}_mpi.so.3", case.precision)
     reals, dtype = 2 * elements(fftw, case), "f4" if case.precision == "single" else "f8"
-    source = allocate(reals, dtype)
-    target = source if case.in_place else allocate(reals, dtype)
+    source = aligned(reals, dtype)
+    target = source if case.in_place else aligned(reals, dtype)
     runs = {"FFTW": measured_plan(fftw, task, source, target)}
     times = {}
     if task.rounds > 0:
