@@ -8,10 +8,10 @@ from typing import Any, Literal, TypeAlias, TypedDict
 import numpy as np
 
 from ._arrays import Device, Stream, stream_handle
+from ._conversion.plain_operations import PlainOperations
 from ._dtypes import complex_of
 from ._layout import Extents, Place, SplitRule, plain_placement, to_ints
 from ._operations import Operations
-from ._plain_operations import PlainOperations
 from ._workspace import Workspace
 
 Norm: TypeAlias = Literal["none", "backward", "ortho", "forward"]

@@ -23,12 +23,12 @@ from ._arrays import (
     stream_handle,
 )
 from ._comm import Comm
+from ._conversion.plain_operations import PlainOperations
 from ._dlpack import imported, like_source
 from ._dtypes import dtype_from_core
 from ._errors import CallbackError, InvalidArgumentError, InvalidTypeError, as_error
 from ._layout import layout_from_core
 from ._operations import Operation
-from ._plain_operations import PlainOperations
 from ._side import Side, first_array, note_written
 from ._workspace import Workspace
 

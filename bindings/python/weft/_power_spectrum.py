@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 from ._arrays import Array
 from ._comm import Comm, collective_checks, comm_handle
+from ._conversion.plain_operations import PlainOperations, real_values
 from ._dlpack import imported
 from ._dtypes import plain_element
 from ._layout import Extents, to_ints
 from ._options import Options, operations_of, plain_transform_options
-from ._plain_operations import PlainOperations, real_values
 from ._plan_base import CallOptions, PlanBase
 from ._transform import callback_dtypes, check_all_arrays, transform_dtype
 

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._arrays import Array
 from ._comm import Comm, collective_checks, comm_handle
+from ._conversion.plain_operations import PlainOperations
 from ._dtypes import plain_element, to_dtype
 from ._errors import InvalidArgumentError
 from ._functions.rules import axis_index
@@ -22,7 +23,6 @@ from ._operations import (
     Tridiagonal,
 )
 from ._options import Options, operations_of, plain_transform_options, spectral_dtype
-from ._plain_operations import PlainOperations
 from ._plan_base import CallOptions, PlanBase, Report
 
 

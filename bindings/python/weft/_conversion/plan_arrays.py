@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Array, find_library, library_of
-from ._dtypes import known_type, to_dtype
-from ._layout import Layout
-from ._operations import Callback, Formula, Multiply, Operation, SumBatch, Tridiagonal
+from .._arrays import Array, find_library, library_of
+from .._dtypes import known_type, to_dtype
+from .._layout import Layout
+from .._operations import Callback, Formula, Multiply, Operation, SumBatch, Tridiagonal
 
 
 def formula_in(operation: Operation) -> Formula | None:

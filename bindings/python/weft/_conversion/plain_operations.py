@@ -6,11 +6,10 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import address_of
-from ._callbacks import DType, PythonCallbacks
-from ._dtypes import complex_of, known_type, plain_element, real_of, to_dtype
-from ._numba import cfunc_dtypes, is_cfunc
-from ._operations import (
+from .._arrays import address_of
+from .._dtypes import complex_of, known_type, plain_element, real_of, to_dtype
+from .._numba import cfunc_dtypes, is_cfunc
+from .._operations import (
     Callback,
     Convert,
     Formula,
@@ -20,7 +19,8 @@ from ._operations import (
     SquaredMagnitude,
     Tridiagonal,
 )
-from ._plan_arrays import PlanArrays
+from .callbacks import DType, PythonCallbacks
+from .plan_arrays import PlanArrays
 
 
 def real_values(values: ArrayLike, name: str) -> list[float]:

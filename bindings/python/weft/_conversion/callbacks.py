@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._layout import Ints
-from ._operations import Callback, Run
+from .._layout import Ints
+from .._operations import Callback, Run
 
 DType = np.dtype[Any]
 
