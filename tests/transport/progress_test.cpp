@@ -22,7 +22,8 @@ TEST(ProgressHook, RunsBetweenTasksOnTheCallingThreadAlone) {
       run_tasks();
     }
     run_tasks();
-    EXPECT_GE(std::ssize(runners), 6 / threads);
+    // Other threads may take every task.
+    EXPECT_GE(std::ssize(runners), threads == 1 ? 6 : 0);
     EXPECT_LE(std::ssize(runners), 6);
     EXPECT_EQ(runners, std::vector(runners.size(), std::this_thread::get_id()));
   }
