@@ -25,7 +25,7 @@ struct Splitter {
   /// The axis `slowest` lies outermost, and the others as they do in the source.
   End write_to_scratch(int slowest) {
     std::vector<int> axes = End{pending.box, pending.element, pending.sources}.fastest_first();
-    std::ranges::stable_partition(axes, [&](int axis) { return axis != slowest; });
+    std::stable_partition(axes.begin(), axes.end(), [&](int axis) { return axis != slowest; });
     End end = sequence.reserve(pending.result_box(), pending.result_element(), axes);
     write_to(end.pieces);
     pending = {pending.precision, end.box, end.element, end.pieces};
