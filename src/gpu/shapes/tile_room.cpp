@@ -47,7 +47,7 @@ void lay_out(TileShape& shape, const Section& section, Index banks) {
   const bool loads_well = shape.factoring.threads >= 4 && shape.factoring.values > 16;
   shape.staged_in =
       place(!shape.across_in && few && !loads_well, first.inputs | 1, first.input_type);
-  if (shape.staged_in < 0 && !shape.factoring.mirrored && repeats_callback(section)) {
+  if (shape.staged_in < 0 && repeats_callback(section)) {
     // The line is read once, and waits in the work area, so that long lines still fit.
     const Index start = exchanges ? shape.work : shape.shared_bytes;
     const Index end = std::exchange(shape.shared_bytes, start);
