@@ -39,8 +39,6 @@ struct RunnerSettings {
   int threads = 1;
   /// Selects among an engine's kernel shapes. 0 is its best guess, and any value is valid.
   int variant = 0;
-  /// The engine was asked for by name, so it may not hand a transform that it can do to another.
-  bool named = false;
   /// The ranks that share this one's last cache, itself included.
   int node_ranks = 1;
 };

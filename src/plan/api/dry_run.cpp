@@ -37,8 +37,7 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
   const Device device = environment_choice<Device>("WEFT_DEVICE").value_or(options.device);
   const Choices choices =
       with_transport({.grid = candidate_grids(problem, {}, ranks, most_grid_trials).front(),
-                      .engine = allowed_engines(settings, device).front(),
-                      .engine_named = settings.engine != Engine::automatic},
+                      .engine = allowed_engines(settings, device).front()},
                      *allowed_transports(settings, device, nullptr, ranks).front(), settings);
   const Decomposition decomposition = decompose(problem, {}, choices.grid, ranks);
 

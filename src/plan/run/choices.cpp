@@ -92,7 +92,7 @@ Platform make_platform(int rank, int ranks, std::span<const int> node_ranks, con
     platform.direct.assign(node_ranks.begin(), node_ranks.end());
     std::erase(platform.direct, rank);
   }
-  const RunnerSettings settings{threads, choices.kernel_variant, choices.engine_named};
+  const RunnerSettings settings{threads, choices.kernel_variant};
   platform.accepts = [engine = choices.engine, settings](auto transforms, const Box& box,
                                                          Element element, bool plain) {
     return engine->accepts(transforms, box, element, plain, settings);
@@ -103,7 +103,7 @@ Platform make_platform(int rank, int ranks, std::span<const int> node_ranks, con
 StageMemory estimated_memory(const std::vector<Program>& programs, const Choices& choices,
                              int threads) {
   if (choices.engine->stage_memory == nullptr) return {};
-  const RunnerSettings settings{threads, choices.kernel_variant, choices.engine_named};
+  const RunnerSettings settings{threads, choices.kernel_variant};
   StageMemory all;
   for (const Program& program : programs) {
     // The parts of one stage share their tables too.

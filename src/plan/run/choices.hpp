@@ -24,7 +24,6 @@ struct Resources {
 struct Choices {
   Indices grid;
   const EngineEntry* engine = nullptr;
-  bool engine_named = false;
   int kernel_variant = 0;
   const TransportEntry* transport = nullptr;
   int pipeline_depth = 1;

@@ -143,7 +143,7 @@ void Executor::adopt(std::shared_ptr<Arena> arena, bool allocate) {
 }
 
 void Executor::make_runners(const Resources& resources) {
-  const RunnerSettings settings{resources.threads, choices_.kernel_variant, choices_.engine_named,
+  const RunnerSettings settings{resources.threads, choices_.kernel_variant,
                                 static_cast<int>(channel_->node_ranks().size())};
   Preparations now;
   for (std::size_t number = 0; number < programs_.size(); ++number) {

@@ -37,8 +37,7 @@ void Job::plan() {
   if (given) check_workspace(given);
   scheduler_->prepare(channel, {});
 
-  Choices choices{.grid = scheduler_->grid(),
-                  .engine_named = settings_.engine != Engine::automatic};
+  Choices choices{.grid = scheduler_->grid()};
   choices.engine = first_available(allowed_engines(settings_, resources_.device.device), notes_,
                                    [&](const EngineEntry& engine) {
                                      require(channel, engine);

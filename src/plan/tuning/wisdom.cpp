@@ -102,9 +102,7 @@ std::optional<Choices> Wisdom::recall(const Choices& guess) {
   if (text.empty()) return std::nullopt;
   const SavedChoices saved = entry_of(text);
   const Device device = resources_.device.device;
-  Choices choices{.grid = saved.grid,
-                  .engine_named = guess.engine_named,
-                  .kernel_variant = saved.kernel_variant};
+  Choices choices{.grid = saved.grid, .kernel_variant = saved.kernel_variant};
   for (const EngineEntry* engine : allowed_engines(settings_, device)) {
     if (engine->name == saved.engine) choices.engine = engine;
   }
