@@ -58,10 +58,7 @@ void Case::fill_input() const {
   cufft_of(problem_, Kind::real).run(output_.get(), input_.get());
 }
 
-void Case::copy() const {
-  cudaMemcpyAsync(output_.get(), input_.get(), bytes_of(true), cudaMemcpyDeviceToDevice,
-                  job_stream());
-}
+void Case::copy() const { copy_on(job_stream(), input_.get(), output_.get(), bytes_of(true)); }
 
 void Case::run_cufft() const {
   cufft_.run(input_.get(), expected_.get(), problem_.inverse() ? CUFFT_INVERSE : CUFFT_FORWARD);

@@ -36,6 +36,11 @@ __global__ void difference_kernel(const Real* found, const Real* expected, std::
   atomicAdd(&sums[1], size);
 }
 
+__global__ void copy_kernel(const float4* from, float4* to, std::size_t count) {
+  const std::size_t i = thread_number();
+  if (i < count) to[i] = from[i];
+}
+
 __global__ void convert_kernel(const char4* samples, float4* values, std::size_t count) {
   const std::size_t i = thread_number();
   if (i >= count) return;
@@ -116,6 +121,12 @@ double relative_difference(const Real* found, const Real* expected, std::size_t 
 }
 template double relative_difference(const float*, const float*, std::size_t);
 template double relative_difference(const double*, const double*, std::size_t);
+
+void copy_on(cudaStream_t stream, const void* from, void* to, std::size_t bytes) {
+  const std::size_t count = bytes / sizeof(float4);
+  copy_kernel<<<blocks_for(count), threads, 0, stream>>>(static_cast<const float4*>(from),
+                                                         static_cast<float4*>(to), count);
+}
 
 void convert_samples(const std::int8_t* samples, float* values, std::size_t count) {
   convert_kernel<<<blocks_for(count / 4), threads>>>(reinterpret_cast<const char4*>(samples),

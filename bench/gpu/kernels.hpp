@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda_runtime_api.h>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -14,6 +16,9 @@ void fill_random(T* values, std::size_t count);
 /// In the L2 norm, relative to `expected`.
 template <class Real>
 double relative_difference(const Real* found, const Real* expected, std::size_t count);
+
+/// Whole units of 16 bytes. In a graph, CUDA's own copy is up to a third slower.
+void copy_on(cudaStream_t stream, const void* from, void* to, std::size_t bytes);
 
 /// `count` is a multiple of 4.
 void convert_samples(const std::int8_t* samples, float* values, std::size_t count);
