@@ -27,10 +27,12 @@ CoreMemory core_memory(const Reduction& reduction, const Kernels& kernels) {
   const int radix = reduction.real ? factoring.real_line(reduction.core).radix : 1;
   const Index length = reduction.core / radix;
   const Index blocks = reduction.real ? (radix / 2 + 1) * length : 0;
-  const LineFactoring line =
-      factoring.line(length, reduction.real && radix == 1 ? length + length / 2 + 1 : 0);
-  if (line.method == LineFactoring::Method::bluestein)
-    return {blocks + line.size, length + line.size};
+  const bool pruned = reduction.real && radix == 1;
+  const LineFactoring line = factoring.line(length, pruned ? length + length / 2 + 1 : 0);
+  if (line.method == LineFactoring::Method::bluestein) {
+    // The two directions of a pruned convolution cannot share their tables.
+    return {blocks + line.size, (pruned ? 2 : 1) * (length + line.size)};
+  }
   return {blocks + length, length / kernels.lanes};
 }
 
