@@ -8,7 +8,14 @@ from ..results import Machine
 from .markdown import in_order, table
 from .tables import TABLES, caption, notes
 
-PLOTTED = {"ranks": "MPI ranks", "threads": "threads", "gpu": "GPU"}
+PLOTTED = ("ranks", "threads", "gpu")
+SUMMED = {
+    "ranks": "MPI ranks",
+    "cubes": "all cores",
+    "wide": "one thread",
+    "wide-threads": "threads",
+    "gpu": "GPU",
+}
 
 
 def _machines(machines: dict[str, Machine]) -> str:
@@ -29,7 +36,7 @@ def _summary(machines: dict[str, Machine], folder: Path) -> str:
 
     suites = {
         f"{way}, {label}": machine.suites[name]
-        for name, way in PLOTTED.items()
+        for name, way in SUMMED.items()
         for label, machine in machines.items()
         if name in machine.suites
     }

@@ -43,7 +43,7 @@ def draw_summary(suites: dict[str, Suite], path: Path) -> None:
         (f"{peer} ({name})", mean, [s for row in suite.values() if (s := row.speed(peer))])
         for name, suite in suites.items()
         for peer in peers_of(suite)
-        if (mean := mean_speed(suite, peer)[0])
+        if peer != "earlier Weft" and (mean := mean_speed(suite, peer)[0])
     ]
     figure = Figure((8, 0.7 + 0.24 * len(bars)), layout=ConstrainedLayoutEngine(w_pad=0.2))
     axes = figure.subplots()
@@ -54,6 +54,8 @@ def draw_summary(suites: dict[str, Suite], path: Path) -> None:
     axes.axvline(1, color="black", linewidth=1)
     axes.set_yticks(range(len(bars)), [label for label, _, _ in bars])
     axes.set(xlabel="Weft's speed-up (bar: geometric mean; dot: one case)")
+    # A few cases with large prime factors lie beyond.
+    axes.set_xlim(0, min(axes.get_xlim()[1], 8))
     axes.set_ylim(len(bars) - 0.4, -0.6)
     axes.spines[["top", "right"]].set_visible(False)
     _save(figure, path)

@@ -14,7 +14,7 @@ def peers_of(suite: Suite) -> list[str]:
 
 def _columns(suite: Suite, means: bool = True) -> str:
     """A column for each peer."""
-    peers = peers_of(suite)
+    peers = [peer for peer in peers_of(suite) if mean_speed(suite, peer)[1]]
     rows = [
         [pretty(case), number(row.ms.get("Weft")), number(copies(row))]
         + [ratio(row.speed(peer)) for peer in peers]
