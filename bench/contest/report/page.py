@@ -8,13 +8,14 @@ from ..results import Machine
 from .markdown import in_order, table
 from .tables import TABLES, caption, notes
 
-PLOTTED = ("ranks", "threads", "gpu")
+PLOTTED = ("ranks", "threads")
 SUMMED = {
     "ranks": "MPI ranks",
     "cubes": "all cores",
     "wide": "one thread",
     "wide-threads": "threads",
-    "gpu": "GPU",
+    "gpu": "GPU cubes",
+    "gpu-wide": "GPU",
 }
 
 

@@ -24,7 +24,10 @@ def _columns(suite: Suite, means: bool = True) -> str:
         rows.append(["geometric mean", "", ""])
         for mean, count in (mean_speed(suite, peer) for peer in peers):
             rows[-1].append(ratio(mean) + (f" of {count}" if 0 < count < len(suite) else ""))
-    return table(["Case", "Weft, ms", "Copies", *peers], rows)
+    head = ["Case", "Weft, ms", "Copies", *peers]
+    if not any(map(copies, suite.values())):
+        head, *rows = (line[:2] + line[3:] for line in [head, *rows])
+    return table(head, rows)
 
 
 def _families(suite: Suite, peer: str = "MKL") -> str:
