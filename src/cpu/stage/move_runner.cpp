@@ -94,7 +94,7 @@ class MoveRunner final : public Runner {
                batch_entry(move.to, entry, element_bytes_));
       }
     }
-    start_threads(threads_for(bytes_, threads_));
+    start_threads(threads_for(bytes_, threads_), threads_);
     stream_ = !add_ && (round_ || bytes_ >= shapes_of(settings.variant).stream_bytes);
     if (round_) interleave();
   }

@@ -18,7 +18,7 @@ class StageRunner final : public Runner {
         first_destination_(stage.destinations.front()),
         tasks_(stage, chain, shapes_of(settings.variant), settings.threads),
         passes_(stage, std::move(chain), tasks_, settings, make_method) {
-    start_threads(tasks_.threads);
+    start_threads(tasks_.threads, settings.threads);
   }
 
   void run(const Addresses& addresses) override {

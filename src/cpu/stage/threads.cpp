@@ -44,6 +44,9 @@ bool spin(std::chrono::microseconds time, const Ready& ready) {
   return false;
 }
 
+/// The most threads that any plan was given.
+std::atomic<int> most_planned = 1;
+
 /// The helpers of one calling thread. A helper looks at a job only while it holds one of its tasks,
 /// so the caller waits for tasks and never for threads.
 class Pool : public std::enable_shared_from_this<Pool> {
@@ -136,9 +139,9 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   void run_team(int threads, int shares) {
     Clock::time_point finished;
-    // For a smaller team than the job's own, GCC's runtime would end threads and later start new
-    // ones.
-#pragma omp parallel num_threads(std::max(threads, omp_get_max_threads()))
+    // For a smaller team than the last, GCC's runtime would end threads and later start new ones.
+    const int team = std::max(threads, std::min(omp_get_max_threads(), most_planned.load()));
+#pragma omp parallel num_threads(team)
     if (const int thread = omp_get_thread_num(); thread > 0) {
       if (thread < threads) work(thread, shares);
     } else {
@@ -236,7 +239,10 @@ bool may_share() {
 
 }  // namespace
 
-void start_threads(int threads) {
+void start_threads(int threads, int planned) {
+  int most = most_planned;
+  while (most < planned && !most_planned.compare_exchange_weak(most, planned)) {
+  }
   if (threads > 1 && may_share() && !wants_team) own_pool().grow(threads);
 }
 

@@ -8,8 +8,9 @@ namespace weft::detail::cpu {
 
 using Task = void (*)(const void* context, Index task, int thread);
 
-/// Gives this thread its helpers now, so that `run_tasks` need not allocate them.
-void start_threads(int threads);
+/// Gives this thread its helpers now, so that `run_tasks` need not allocate them. A stage uses
+/// `threads` of the `planned` ones of its plan.
+void start_threads(int threads, int planned);
 
 /// Runs tasks on up to `threads` threads and makes their streamed stores visible. After a task
 /// throws, no further one starts, and the exception is thrown again here.
