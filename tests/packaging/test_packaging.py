@@ -105,6 +105,7 @@ def test_library_is_versioned_and_links_no_optional_engine(library):
 
 def test_library_exports_only_the_public_interface(library):
     listing = launch("nm", "--dynamic", "--defined-only", "--demangle", library).stdout
+    listing = re.sub(r"weft::v\d+::", "weft::", listing)
     names = [line.split(maxsplit=2)[2].split("(")[0] for line in listing.splitlines()]
     assert "weft::Plan::forward" in names
     assert [name for name in names if "weft" not in name or "weft::detail" in name] == []
