@@ -163,7 +163,7 @@ void draw_tuning_and_separate_arrays(RandomProblem& problem) {
 /// Moves the plan to a workspace that another plan has used, or to the caller's own memory.
 std::shared_ptr<void> draw_workspace(RandomProblem& problem, Plan& plan, Plan& other) {
   if (problem.chance(4)) {
-    const auto memory = allocate(plan.buffer_workspace_bytes(), test_device());
+    auto memory = allocate(plan.buffer_workspace_bytes(), test_device());
     plan.set_workspace(Workspace::wrap(memory.get(), plan.buffer_workspace_bytes(), test_device()));
     return memory;
   }

@@ -29,9 +29,10 @@ std::size_t bytes_among(int ranks, Transport transport) {
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, world_rank() < ranks ? 0 : MPI_UNDEFINED, 0, &comm);
   if (comm == MPI_COMM_NULL) return 0;
-  // Sharing a workspace takes an entry for each rank of the machine, which all of these are.
+  // Sharing a workspace or cores takes an entry for each rank of the machine, as all of these are.
   Options options = in_pairs(ranks, transport);
   options.workspace = Workspace(comm, 1 << 16);
+  options.threads = 1;
   const std::size_t bytes = bytes_requested_by([&] {
     ComplexPlan<float> plan(comm, {ranks / 2, 8, 8}, options);
     plan.forward(plan.make_input(), plan.make_output());

@@ -33,9 +33,13 @@ int core_sharers(Channel& channel) {
 
 }  // namespace
 
-int default_threads(Channel& channel) {
-  const int sharers = core_sharers(channel);
-  if (environment_text("OMP_NUM_THREADS")) return omp_get_max_threads();
+int choose_threads(Channel& channel, int asked) {
+  if (asked <= 0 && environment_text("OMP_NUM_THREADS")) asked = omp_get_max_threads();
+  // Ranks may differ in what they ask for.
+  Index any_counts = asked > 0 ? 0 : 1;
+  channel.maximum({&any_counts, 1});
+  const int sharers = any_counts != 0 ? core_sharers(channel) : 1;
+  if (asked > 0) return asked;
   static const std::optional<double> quota = core_quota();
   static const std::optional<LaunchedNode> launched = launched_node();
   // OpenMP's count is that of the process, even after it has bound this thread to one core.

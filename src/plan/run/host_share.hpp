@@ -6,9 +6,9 @@
 
 namespace weft::detail {
 
-/// Collective. `OMP_NUM_THREADS` if it is set, and otherwise this rank's share of the cores that it
-/// may run on.
-int default_threads(Channel& channel);
+/// Collective. `asked` if it is positive, or `OMP_NUM_THREADS` if that is set, or else this rank's
+/// share of the cores that it may run on.
+int choose_threads(Channel& channel, int asked);
 
 /// Collective. Fails with `ErrorCode::out_of_memory` if the `bytes` of a machine's ranks exceed its
 /// memory or their control group's. Linux would grant them, and kill the job that touches them.

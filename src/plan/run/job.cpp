@@ -32,8 +32,7 @@ void Job::plan() {
   if (resources_.device.fallback)
     notes_.push_back("running on the host: " + *resources_.device.fallback);
   const DeviceScope scope(resources_.device);
-  const int threads = default_threads(channel);
-  resources_.threads = settings_.threads > 0 ? settings_.threads : threads;
+  resources_.threads = choose_threads(channel, settings_.threads);
   if (given) check_workspace(given);
   scheduler_->prepare(channel, {});
 
