@@ -14,7 +14,7 @@ namespace {
 
 using namespace detail;
 
-const GpuProperties hopper{0, "H100", "", 90, 132, 2048, 65536, 227 << 10, 228 << 10};
+const GpuProperties h100{0, "H100", "", 90, 132, 2048, 65536, 227 << 10, 228 << 10};
 
 /// Gives the kernels of the problem's one stage.
 int compile_all(const Problem& problem) {
@@ -23,13 +23,13 @@ int compile_all(const Problem& problem) {
       transform_programs(problem, decompose(problem, {}, {1}, 1), platform).front();
   int kernels = 0;
   const auto add_kernel = [&](const KernelSpec& spec) {
-    EXPECT_TRUE(compile_kernel(spec.source, hopper.architecture).starts_with("\177ELF"));
+    EXPECT_TRUE(compile_kernel(spec.source, h100.architecture).starts_with("\177ELF"));
     ++kernels;
   };
   const auto add_section = [&](const Section& section) {
     add_kernel(section.transforms.empty()
                    ? points_kernel(section)
-                   : tile_kernel(section, choose_tile(section, hopper, 0).value()));
+                   : tile_kernel(section, choose_tile(section, h100, 0).value()));
   };
   Sequence sequence;
   for (const Stage& stage : program.stages) {

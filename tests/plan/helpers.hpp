@@ -15,12 +15,12 @@ namespace weft::test {
 
 using Complex = std::complex<double>;
 /// A value for each global index and batch entry.
-using Formula = std::function<Complex(const Indices& point, Index entry)>;
+using Pattern = std::function<Complex(const Indices& point, Index entry)>;
 
 inline constexpr double two_pi = 2 * std::numbers::pi;
 
 /// exp(+2πi Σ k·j/n).
-inline Formula wave(const Indices& shape, const Indices& k) {
+inline Pattern wave(const Indices& shape, const Indices& k) {
   return [=](const Indices& point, Index) {
     double turns = 0;
     for (int axis = 0; axis < shape.size(); ++axis) {
@@ -31,19 +31,19 @@ inline Formula wave(const Indices& shape, const Indices& k) {
   };
 }
 
-inline Formula spike(const Indices& at, double height) {
+inline Pattern spike(const Indices& at, double height) {
   return [=](const Indices& point, Index) { return point == at ? height : 0; };
 }
 
-inline Formula constant(double value) {
+inline Pattern constant(double value) {
   return [=](const Indices&, Index) { return value; };
 }
 
 /// A real array takes the real part.
 template <class T>
-void set(const View<T>& view, const Formula& formula) {
+void set(const View<T>& view, const Pattern& pattern) {
   view.for_each_point([&](T& element, const Indices& point, Index entry) {
-    const Complex value = formula(point, view.layout().first_batch + entry);
+    const Complex value = pattern(point, view.layout().first_batch + entry);
     if constexpr (std::is_arithmetic_v<T>) {
       element = static_cast<T>(value.real());
     } else {
@@ -54,11 +54,11 @@ void set(const View<T>& view, const Formula& formula) {
 
 /// This rank's largest difference, or NaN if it meets one.
 template <class T>
-double deviation(const View<T>& view, const Formula& formula) {
+double deviation(const View<T>& view, const Pattern& pattern) {
   double largest = 0;
   view.for_each_point([&](const T& element, const Indices& point, Index entry) {
     const double off =
-        std::abs(Complex(element) - formula(point, view.layout().first_batch + entry));
+        std::abs(Complex(element) - pattern(point, view.layout().first_batch + entry));
     if (std::isnan(off) || off > largest) largest = off;
   });
   return largest;

@@ -67,7 +67,7 @@ TEST(Workspaces, ASourceThatMayBeOverwrittenTakesThePlaceOfOne) {
   auto spectrum = spoils.make_output();
   set(spectrum, spike({3, 2, 1}, 0.5));
   spoils.backward(spectrum, field);
-  const Formula expected = wave(shape, {3, 2, 1});
+  const Pattern expected = wave(shape, {3, 2, 1});
   EXPECT_LT(deviation(field, [&](const Indices& at, Index) { return expected(at, 0).real(); }),
             1e-14);
   const Complex* fixed = spectrum.data();

@@ -210,7 +210,7 @@ TEST(LongAxis, CentringShiftsTheSpectrumByHalf) {
                                              .origin = {origin},
                                              .forward = {.load = {ops::centre()}},
                                              .backward = {.store = {ops::centre()}}}));
-    const Formula tone = [&](const Indices& at, Index) {
+    const Pattern tone = [&](const Indices& at, Index) {
       return wave({n}, {5})({at[0] - origin}, 0);
     };
     auto field = plan.make_input();

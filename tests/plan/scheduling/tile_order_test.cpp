@@ -37,7 +37,7 @@ TEST(TileOrder, AConvolutionOfABatchReturnsThroughTheSameTiles) {
                      {.norm = Norm::backward, .batch = 2});
     std::vector<Complex> input(plan.input_layout().size());
     std::vector<Complex> output(plan.output_layout().size());
-    const Formula given = [one = wave(shape, some_mode(shape))](const Indices& at, Index entry) {
+    const Pattern given = [one = wave(shape, some_mode(shape))](const Indices& at, Index entry) {
       return one(at, 0) * (entry == 0 ? 1.0 : -0.5);
     };
     set(View<Complex>(input.data(), plan.input_layout()), given);
