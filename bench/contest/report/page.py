@@ -14,8 +14,8 @@ SUMMED = {
     "cubes": "all cores",
     "wide": "one thread",
     "wide-threads": "threads",
-    "gpu": "GPU cubes",
-    "gpu-wide": "GPU",
+    "gpu": "GPU",
+    "gpu-wide": "GPU, wide",
 }
 
 

@@ -12,7 +12,7 @@ def peers_of(suite: Suite) -> list[str]:
     return list(dict.fromkeys(peer for row in suite.values() for peer in row.peers))
 
 
-def _columns(suite: Suite, means: bool = True) -> str:
+def _columns(suite: Suite, means: bool = True, in_copies: bool = True) -> str:
     """A column for each peer."""
     peers = [peer for peer in peers_of(suite) if mean_speed(suite, peer)[1]]
     rows = [
@@ -25,7 +25,7 @@ def _columns(suite: Suite, means: bool = True) -> str:
         for mean, count in (mean_speed(suite, peer) for peer in peers):
             rows[-1].append(ratio(mean) + (f" of {count}" if 0 < count < len(suite) else ""))
     head = ["Case", "Weft, ms", "Copies", *peers]
-    if not any(map(copies, suite.values())):
+    if not in_copies:
         head, *rows = (line[:2] + line[3:] for line in [head, *rows])
     return table(head, rows)
 
@@ -103,8 +103,8 @@ TABLES: dict[str, Callable[[Suite], str]] = {
     "scaling": _scaling,
     "extras": _pairs,
     "tuning": _tuning,
-    "gpu": _columns,
-    "gpu-inverse": _columns,
+    "gpu": lambda suite: _columns(suite, in_copies=False),
+    "gpu-inverse": lambda suite: _columns(suite, in_copies=False),
     "gpu-wide": lambda suite: _families(suite, "cuFFT"),
     "gpu-extras": _pairs,
 }
