@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <stdexcept>
 #include <thread>
 
 namespace weft::test {
@@ -32,6 +33,18 @@ TEST(Threads, EachTaskRunsOnceOnAThreadOfItsCall) {
     for_each_task(threads, std::ssize(runs),
                   [&](Index task, int thread) { runs[task] += thread < threads ? 1 : 100; });
     for (const std::atomic<int>& count : runs) ASSERT_EQ(count, 1) << "call " << call;
+  }
+}
+
+TEST(Threads, AFailedTaskEndsItsCallAlone) {
+  for (int call = 0; call < 100; ++call) {
+    const auto fail_once = [&](Index task, int) {
+      if (task == call % 7) throw std::range_error("task");
+    };
+    EXPECT_THROW(for_each_task(3, 7, fail_once), std::range_error);
+    std::atomic<Index> sum = 0;
+    for_each_task(3, 7, [&](Index task, int) { sum += task; });
+    ASSERT_EQ(sum, 21);
   }
 }
 
