@@ -75,10 +75,19 @@ struct Rows {
   bool prefetch = false;
   /// Write past the caches. All rows then start on a cache line.
   bool stream = false;
+  /// A group's share of a row is two vectors, each with half of its lines. The second lies this far
+  /// from the end of the first, in all groups but the last, and in the last.
+  Index gap = 0;
+  Index last_gap = 0;
+};
 
-  Index offset_of(Index group) const {
-    return std::min(offset + group * group_stride, last_offset);
-  }
+/// Evenly spaced lines without gaps, and those of their results.
+struct LineRun {
+  const std::byte* from;
+  std::byte* to;
+  Index from_stride;
+  Index to_stride;
+  Index count;
 };
 
 /// The levels of one radix, by where they read and write. Those of radix 1 only copy.
@@ -90,6 +99,9 @@ struct Codelets {
   void (*to_rows)(const Tile&, const Butterflies&, const Rows&, Pace&);
   /// A whole FFT. It does not stream, and writes each group before it reads the next.
   void (*between_rows)(Index groups, const Rows& from, const Rows& to, Pace&);
+  /// The same for lines without gaps, which it transposes on the way. They fill a group, and the
+  /// last group may overlap the one before. Not every radix has it.
+  void (*between_lines)(const LineRun&, double scale, bool inverse, Pace&);
 };
 
 /// By radix. Null where there are none.

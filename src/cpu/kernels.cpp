@@ -5,6 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/simd/fixups.hpp"
+#include "cpu/simd/line_pairs.hpp"
 #include "cpu/simd/lines.hpp"
 #include "cpu/simd/odd_levels.hpp"
 #include "cpu/simd/transfer.hpp"
@@ -36,10 +37,13 @@ Kernels make_kernels() {
                   .twiddle = twiddle<T>,
                   .transpose = transpose_group<T>,
                   .multiply = multiply_line<T>,
-                  .untangle_line = untangle_line<T>,
+                  .untangle_lines = untangle_lines<T>,
                   .stream_bytes = stream_bytes,
                   .stream_rows = stream_rows};
   if constexpr (lanes<T> >= 4) kernels.finish_lines = finish_lines<T>;
+#if HWY_TARGET == HWY_AVX3
+  kernels.finish_line_pairs = finish_line_pairs<T>;
+#endif
   return kernels;
 }
 

@@ -19,8 +19,8 @@ struct Strip {
   int components;
   /// One for each real of the stretch.
   const Cell* cells;
-  /// How far ahead to prefetch, if not 0. Only lines that lie side by side can stream, as in
-  /// `Rows`.
+  /// How far ahead to prefetch, if not 0. Only lines that lie side by side do that, and can stream,
+  /// as in `Rows`.
   Index lead_bytes = 0;
   bool stream = false;
 };
@@ -142,6 +142,10 @@ struct Kernels {
   /// Null if vectors are too narrow to gain by it.
   void (*finish_lines)(const Tile&, const Squares&, bool inverse, std::byte* lines,
                        Index line_stride, bool stream, Lookahead&);
+  /// The same for half as many columns. A group holds two lines, or the tile's last line twice. Its
+  /// squares have half the lanes' results. Null unless vectors are widest.
+  void (*finish_line_pairs)(const Tile&, const Squares&, bool inverse, std::byte* lines,
+                            Index line_stride, Lookahead&);
   /// Square s goes to group s of `to`, and its column i to `cells[i]` there. With `stream` it goes
   /// past the caches, as rows of complex elements.
   void (*transpose)(const std::byte* group, const Squares&, const Tile& to, const Cell* cells,
@@ -150,7 +154,7 @@ struct Kernels {
   // These work along arrays of complex elements.
 
   void (*multiply)(std::byte* to, const std::byte* from, const void* factors, Index count, Product);
-  void (*untangle_line)(std::byte* to, const std::byte* from, const UntanglePairs&);
+  void (*untangle_lines)(const LineRun&, const UntanglePairs&);
 
   /// `memcpy` past the caches.
   void (*stream_bytes)(std::byte* to, const std::byte* from, Index bytes);

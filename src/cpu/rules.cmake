@@ -20,7 +20,9 @@ set_source_files_properties(
 file(GLOB callers ${CMAKE_CURRENT_LIST_DIR}/fft/*_fft.cpp ${CMAKE_CURRENT_LIST_DIR}/lines/*.cpp)
 set_source_files_properties(${callers} ${CMAKE_CURRENT_LIST_DIR}/kernels.cpp
   PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
-# More optimisation doubles the build time of the codelets, and only adds spills. But GCC needs its
-# expensive optimisations to end them with vzeroupper, or Intel's cores would stall in their callers.
+# The codelets are already in the order that needs the fewest registers. GCC must not sink a
+# difference down to its use, which keeps both terms alive and can triple the spills. Its other two
+# passes only take time.
+set(in_order -fno-tree-sink -fno-tree-vectorize -fno-schedule-insns2)
 set_source_files_properties(${codelets} PROPERTIES COMPILE_OPTIONS
-  "$<$<NOT:$<CONFIG:Debug>>:-O1>;$<$<CXX_COMPILER_ID:GNU>:-fexpensive-optimizations>")
+  "$<$<NOT:$<CONFIG:Debug>>:-O2>;$<$<CXX_COMPILER_ID:GNU>:${in_order}>")

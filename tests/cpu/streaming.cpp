@@ -55,8 +55,9 @@ void check_dense(Rig& rig, const Indices& shape, ElementType type,
     stage.destinations = stage.sources;
     if (!in_place) {
       stage.destinations = {rig.dense(stage.steps.back().box, stage.steps.back().element)};
-      stage.destinations[0].offset += shift;
     }
+    stage.destinations[0].offset += shift;
+    if (in_place) stage.sources = stage.destinations;
     EXPECT_LE(relative_error(rig.run(stage, input), expected), 2 * error_bound(type, 1));
   });
 }
@@ -134,10 +135,21 @@ TEST(Streaming, TileOrderOnEitherSide) {
 
 TEST(Streaming, RowsThatShareCacheSets) {
   for (const bool in_place : {false, true}) {
+    for (const Index shift : {0, 16}) {
+      Rig rig;
+      rig.settings.variant = eager_variant;
+      check_dense(rig, {1, 64, 1024}, ElementType::complex128,
+                  {whole_transform(1, Kind::fft, Direction::backward, 64)}, shift, in_place);
+    }
+  }
+}
+
+TEST(Streaming, RowsOfWholeCacheLinesThatEndWithinAGroup) {
+  for (const Index lines : {24, 40, 136}) {
     Rig rig;
     rig.settings.variant = eager_variant;
-    check_dense(rig, {1, 64, 1024}, ElementType::complex128,
-                {whole_transform(1, Kind::fft, Direction::backward, 64)}, 16, in_place);
+    check_dense(rig, {1, 9, 20, lines}, ElementType::complex64,
+                {whole_transform(2, Kind::fft, Direction::forward, 20)}, 0, false);
   }
 }
 

@@ -167,6 +167,59 @@ TEST(Stages, InPlace) {
   }
 }
 
+void check_volumes(const Indices& shape, ElementType type, Direction direction, bool in_place) {
+  std::vector<Transform> transforms;
+  for (const int axis : {3, 2, 1}) {
+    transforms.push_back(whole_transform(axis, Kind::fft, direction, shape[axis]));
+  }
+  transforms.front().scale = in_place ? 0.5 : 1;
+  const Field input = random_field(shape, true, 6);
+  Field expected = input;
+  for (const Transform& transform : transforms) expected = expected_of(expected, {}, transform);
+  on_every_target([&] {
+    Rig rig;
+    Stage stage = transform_stage(Box::of_shape(shape), type, transforms);
+    stage.sources = {rig.dense(stage.box, type)};
+    stage.destinations = in_place ? stage.sources : std::vector{rig.dense(stage.box, type)};
+    EXPECT_LE(relative_error(rig.run(stage, input), expected), 2 * error_bound(type, 1))
+        << detail::concat(shape, " of ", type, ", ", direction, in_place ? ", in place" : "");
+  });
+}
+
+TEST(Stages, SmallVolumesWithRowsOfEveryWidth) {
+  for (Index width = 1; width <= 42; ++width) {
+    // Columns of one level or of two, in an odd or an even number of planes.
+    const Indices shape{1, 5 + width % 2, width % 3 == 0 ? 35 : 7, width};
+    for (const ElementType precision : precisions) {
+      for (const bool in_place : {false, true}) {
+        check_volumes(shape, complex_type(precision), directions[width / 2 % 2], in_place);
+      }
+    }
+  }
+}
+
+TEST(Stages, ALineThatManyThreadsShare) {
+  const Index length = 12'000;
+  Field line{{1, length}, std::vector<Exact>(length)};
+  Field wave = line;
+  line.values[4001] = 1;
+  for (Index j = 0; j < length; ++j) {
+    wave.values[j] =
+        std::polar(1.0L, -2 * std::numbers::pi_v<long double> * (j * 4001 % length) / length);
+  }
+  for (const int threads : {2, 5}) {
+    Rig rig;
+    rig.settings = {.threads = threads, .variant = 2};
+    Stage stage = transform_stage(Box::of_shape(line.shape), ElementType::complex128,
+                                  {whole_transform(1, Kind::fft, Direction::forward, length)});
+    stage.sources = stage.destinations = {rig.dense(stage.box, stage.element)};
+    EXPECT_LE(relative_error(rig.run(stage, line), wave), 2e-15) << rig.description;
+    if (rig.description.ends_with("threads")) {
+      EXPECT_NE(rig.description.find("four-step"), std::string::npos) << rig.description;
+    }
+  }
+}
+
 TEST(Stages, ALineOfNaNLeavesItsNeighboursAlone) {
   for (const Index length : {15, 16, 17}) {
     const Transform transform = whole_transform(1, Kind::rfft, Direction::forward, length);

@@ -17,6 +17,8 @@ struct CoreSpec {
   /// If not 0, all later inputs are zero, or no later outputs are needed.
   Index inputs = 0;
   Index outputs = 0;
+  /// Those that could share each line.
+  int threads = 1;
 
   Index element_bytes() const { return precision == ElementType::float32 ? 8 : 16; }
   Index line_bytes() const { return length * element_bytes(); }
@@ -46,6 +48,8 @@ class CoreFft {
   virtual Index work_bytes(Index lines, int threads) const = 0;
   virtual bool threaded() const { return false; }
   virtual bool streams() const { return false; }
+  /// It takes this many lines in the time of one.
+  virtual Index lines_at_once() const { return 1; }
   /// For how long it serves the `Lookahead` during one line.
   virtual Index legs() const { return 0; }
   /// Its passes over a line that fits no cache.
@@ -58,13 +62,17 @@ using CoreMaker = std::unique_ptr<CoreFft> (*)(const CoreSpec& spec);
 /// For a multiple of the SIMD lanes, and at least their square.
 std::unique_ptr<CoreFft> make_in_line_fft(const CoreSpec& spec);
 
+/// The same with two lines at a time, each in half of the lanes. The kernels must have
+/// `finish_line_pairs`.
+std::unique_ptr<CoreFft> make_line_pair_fft(const CoreSpec& spec);
+
 /// Treats a line as a matrix with this many rows, and transforms its columns and then its rows.
 std::unique_ptr<CoreFft> make_four_step_fft(const CoreSpec& spec, Index rows);
 
 /// Bluestein's algorithm, for any length.
 std::unique_ptr<CoreFft> make_chirp_fft(const CoreSpec& spec);
 
-/// The best of those three.
+/// The best of those for one line.
 std::unique_ptr<CoreFft> make_own_fft(const CoreSpec& spec);
 
 /// The real core of a `Reduction`, around complex FFTs from `make_core`.

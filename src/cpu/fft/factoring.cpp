@@ -153,18 +153,35 @@ double Factoring::waste(Index lines) const {
   return static_cast<double>(round_up(lines, kernels_.lanes)) / static_cast<double>(lines);
 }
 
+double Factoring::in_line_cost(Index length, int columns) {
+  const Index rows = length / columns;
+  if (length % columns != 0 || rows < columns || rows * kernels_.number_bytes() > in_line_bytes) {
+    return impossible;
+  }
+  const double transpose = transfer_cost() + factor_cost - (columns < kernels_.lanes ? 2 : 0);
+  const double finish = transpose + static_cast<double>(arithmetic[columns]) / columns;
+  return lane_cost(rows) +
+         finish * static_cast<double>(round_up(rows, columns)) / static_cast<double>(rows);
+}
+
+double Factoring::line_pair_cost(Index length) {
+  return kernels_.finish_line_pairs != nullptr ? in_line_cost(length, kernels_.lanes / 2)
+                                               : impossible;
+}
+
 LineFactoring Factoring::matrix(Index length) {
+  const int lanes = kernels_.lanes;
+  const double cost = kernels_.finish_lines != nullptr ? in_line_cost(length, lanes) : impossible;
+  if (cost == impossible) return four_step(length);
+  return {LineFactoring::Method::in_line, length / lanes, cost};
+}
+
+LineFactoring Factoring::four_step(Index length) {
   using Method = LineFactoring::Method;
   const int lanes = kernels_.lanes;
   const Index element_bytes = 2 * kernels_.real_bytes;
   const Index bytes = length * element_bytes;
   const double transpose = transfer_cost() + factor_cost;
-  if (kernels_.finish_lines != nullptr && length % lanes == 0 && length >= lanes * lanes &&
-      bytes <= in_line_bytes) {
-    const Index rows = length / lanes;
-    const double finish = transpose + static_cast<double>(arithmetic[lanes]) / lanes;
-    return {Method::in_line, rows, lane_cost(rows) + finish * waste(rows)};
-  }
   LineFactoring best;
   const auto consider = [&](Index rows, Index columns) {
     constexpr double calls = 1500;

@@ -64,6 +64,10 @@ class Factoring {
   double lane_cost(Index length);
   /// `terms` is its inputs plus its outputs, if some of those do not count.
   LineFactoring line(Index length, Index terms = 0);
+  /// The same with a transposition in the middle, which threads can share.
+  LineFactoring four_step(Index length);
+  /// With each of two lines in half of the lanes.
+  double line_pair_cost(Index length);
   /// Of at least that many points.
   ConvolutionShape convolution(Index least);
   /// For an odd number of reals.
@@ -85,6 +89,7 @@ class Factoring {
   double level_cost(int radix, Index rest) const;
   double rough_cost(Index length);
   double waste(Index lines) const;
+  double in_line_cost(Index length, int columns);
   LineFactoring matrix(Index length);
 
   const Kernels& kernels_;

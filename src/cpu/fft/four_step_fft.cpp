@@ -35,7 +35,7 @@ class FourStepFft final : public CoreFft {
   FourStepFft(const CoreSpec& spec, Index rows)
       : kernels_(kernels_for(spec.precision)),
         shapes_(shapes_of(spec.variant)),
-        far_(spec.line_bytes() >= shapes_.threaded_bytes),
+        far_(shapes_.shares_line(spec.line_bytes(), spec.threads)),
         huge_(spec.line_bytes() >= shapes_.stream_bytes && kernels_.streams_groups(0)),
         twiddles_(shared_tables<MatrixTwiddles>(kernels_, rows, spec.length / rows, spec.inverse,
                                                 spec.scale)),
@@ -60,21 +60,18 @@ class FourStepFft final : public CoreFft {
     const Tile matrix{work, across_.group_bytes, groups_of(across_), across_.lines};
     std::byte* tiles = work + matrix.groups * matrix.group_bytes;
     for (Index line = 0; line < lines.count; ++line) {
-      for_each_tile(
-          down_, threads, tiles, ahead, [&](const Tile& tile, Index group, Lookahead& own) {
-            prefetch_rows(down_, lines.from + line * lines.from_stride, group, own.reads, own);
-            transform_columns(
-                rows_of(down_, lines.from + line * lines.from_stride, group, lines.far), tile,
-                group, matrix, own);
-          });
-      for_each_tile(
-          across_, threads, tiles, ahead, [&](const Tile& tile, Index group, Lookahead& own) {
-            std::byte* to = lines.to + line * lines.to_stride;
-            Rows rows = rows_of(across_, to, group, lines.far);
-            rows.stream = lines.stream || (huge_ && streams() && address_of(to) % cache_line == 0);
-            if (!rows.stream) prefetch_rows(across_, to, group, own.writes, own);
-            transform_rows(matrix, tile, group, rows, own);
-          });
+      const std::byte* from = lines.from + line * lines.from_stride;
+      std::byte* to = lines.to + line * lines.to_stride;
+      for_each_tile(down_, threads, tiles, ahead, [&](const Step& step) {
+        prefetch_rows(down_, from, step, step.ahead.reads);
+        transform_columns(rows_of(down_, from, step, lines.far), step, matrix);
+      });
+      for_each_tile(across_, threads, tiles, ahead, [&](const Step& step) {
+        Rows rows = rows_of(across_, to, step, lines.far);
+        rows.stream = lines.stream || (huge_ && streams() && address_of(to) % cache_line == 0);
+        if (!rows.stream) prefetch_rows(across_, to, step, step.ahead.writes);
+        transform_rows(matrix, step, rows);
+      });
     }
   }
 
@@ -94,9 +91,17 @@ class FourStepFft final : public CoreFft {
   }
 
  private:
+  /// One tile of a sweep.
+  struct Step {
+    Tile tile;
+    Index first_group;
+    /// The groups of the next tile, unless another thread may be at work on it.
+    Index next_groups;
+    Lookahead& ahead;
+  };
+
   Index groups_of(const Sweep& sweep) const { return ceil_div(sweep.lines, kernels_.lanes); }
 
-  /// Calls `function(tile, first_group, lookahead)`.
   template <class Function>
   void for_each_tile(const Sweep& sweep, int threads, std::byte* tiles, Lookahead& ahead,
                      const Function& function) const {
@@ -104,48 +109,53 @@ class FourStepFft final : public CoreFft {
     const Index width = sweep.shape.groups;
     const auto run_groups = [&](Index first, Index end, std::byte* data, Lookahead& own) {
       for (; first < end; first += width) {
-        function({data, sweep.group_bytes, std::min(width, end - first), 0}, first, own);
+        function(Step{{data, sweep.group_bytes, std::min(width, end - first), 0},
+                      first,
+                      std::clamp<Index>(end - first - width, 0, width),
+                      own});
       }
     };
     if (!far_) return run_groups(0, groups, tiles, ahead);
-    const Index each = round_up(ceil_div(groups, threads == 1 ? 1 : 4 * threads), width);
-    for_each_task(threads, ceil_div(groups, each), [&](Index task, int thread) {
+    const Index rounds = threads == 1 ? 1 : std::clamp<Index>(groups / (2 * width * threads), 1, 4);
+    const Index tasks = std::min(groups, rounds * threads);
+    for_each_task(threads, tasks, [&](Index task, int thread) {
       Lookahead own;
-      run_groups(task * each, std::min((task + 1) * each, groups), tiles + thread * tile_bytes_,
-                 own);
+      own.claims = threads > 1 && !huge_;
+      run_groups(share_start(groups, tasks, task), share_start(groups, tasks, task + 1),
+                 tiles + thread * tile_bytes_, own);
     });
   }
 
-  Rows rows_of(const Sweep& sweep, const std::byte* line, Index group, bool far) const {
-    const Index step = kernels_.number_bytes();
+  Rows rows_of(const Sweep& sweep, const std::byte* line, const Step& step, bool far) const {
+    const Index stride = kernels_.number_bytes();
     const Address last =
         address_of(line) + (sweep.lines - kernels_.lanes) * 2 * kernels_.real_bytes;
     const bool by_kernel = (far || far_) && !fetches_ahead(sweep);
     return {.rows = sweep.rows.data(),
-            .offset = address_of(line) + group * step,
+            .offset = address_of(line) + step.first_group * stride,
             .last_offset = last,
-            .group_stride = step,
-            .lead_bytes = by_kernel ? sweep.shape.groups * step : 0,
+            .group_stride = stride,
+            .lead_bytes = by_kernel && step.next_groups > 0 ? step.tile.groups * stride : 0,
             .prefetch = by_kernel || &sweep == &across_};
   }
 
   bool fetches_ahead(const Sweep& sweep) const { return far_ && !sweep.shape.across; }
 
-  /// Those of the tile after the one that starts with `group`, all through this one.
-  void prefetch_rows(const Sweep& sweep, const std::byte* line, Index group, Prefetches& list,
-                     Lookahead& ahead) const {
-    const Index next = group + sweep.shape.groups;
-    if (!fetches_ahead(sweep) || next >= groups_of(sweep)) return;
-    const Index step = kernels_.number_bytes();
+  /// Those of the next tile, all through this one.
+  void prefetch_rows(const Sweep& sweep, const std::byte* line, const Step& step,
+                     Prefetches& list) const {
+    if (!fetches_ahead(sweep) || step.next_groups == 0) return;
+    const Index next = step.first_group + step.tile.groups;
+    const Index stride = kernels_.number_bytes();
     list.clear();
     // A row that starts within a cache line shares that with the tile before.
-    list.add({address_of(line) + next * step + cache_line - 1, sweep.shape.groups * step,
+    list.add({address_of(line) + next * stride + cache_line - 1, step.next_groups * stride,
               sweep.lines * 2 * kernels_.real_bytes, sweep.fft.length()});
-    ahead.hurry(list, sweep.shape.groups * sweep.fft.legs());
+    step.ahead.hurry(list, step.tile.groups * sweep.fft.legs());
   }
 
-  void transform_columns(const Rows& from, const Tile& tile, Index first_group, const Tile& matrix,
-                         Lookahead& ahead) const {
+  void transform_columns(const Rows& from, const Step& step, const Tile& matrix) const {
+    const auto& [tile, first_group, next_groups, ahead] = step;
     down_.fft.run(tile, from, {}, down_.shape.across, ahead);
     for (Index i = 0; i < tile.groups; ++i) {
       const Index group = first_group + i;
@@ -155,14 +165,15 @@ class FourStepFft final : public CoreFft {
     }
   }
 
-  void transform_rows(const Tile& matrix, Tile tile, Index first_group, const Rows& to,
-                      Lookahead& ahead) const {
-    std::byte* blocks = matrix.data + first_group * matrix.group_bytes;
+  void transform_rows(const Tile& matrix, const Step& step, const Rows& to) const {
+    Tile tile = step.tile;
+    Lookahead& ahead = step.ahead;
+    std::byte* blocks = matrix.data + step.first_group * matrix.group_bytes;
     const Index bytes = tile.groups * matrix.group_bytes;
     const bool ahead_of_time = bytes <= shapes_.wide_tile_bytes;
-    if (far_ && ahead_of_time) {
+    if (far_ && ahead_of_time && step.next_groups > 0) {
       ahead.reads.clear();
-      ahead.reads.add({address_of(blocks) + bytes, bytes, 0, 1});
+      ahead.reads.add({address_of(blocks) + bytes, step.next_groups * matrix.group_bytes, 0, 1});
       ahead.hurry(bytes, tile.groups * across_.fft.legs());
     }
     Rows from;
@@ -178,7 +189,7 @@ class FourStepFft final : public CoreFft {
 
   const Kernels& kernels_;
   Shapes shapes_;
-  /// Whether a line is beyond the L2 cache, and beyond all.
+  /// Whether a line is beyond the L2 cache of one thread, and beyond all caches.
   bool far_;
   bool huge_;
   std::shared_ptr<const MatrixTwiddles> twiddles_;

@@ -6,44 +6,65 @@
 namespace weft::detail::cpu {
 namespace {
 
-/// A line is a matrix with a column for each lane. So it is loaded as it lies, takes no more cache
-/// than its own size, and is transposed only once.
+/// A line is a matrix with a column for each lane, or for each of half the lanes. So it is loaded
+/// as it lies, takes no more cache than its own size, and is transposed only once.
 class InLineFft final : public CoreFft {
  public:
-  explicit InLineFft(const CoreSpec& spec)
+  InLineFft(const CoreSpec& spec, Index at_once)
       : kernels_(kernels_for(spec.precision)),
         inverse_(spec.inverse),
-        rows_(spec.length / kernels_.lanes),
-        twiddles_(shared_tables<MatrixTwiddles>(kernels_, std::ssize(rows_), Index{kernels_.lanes},
-                                                inverse_, spec.scale)),
+        at_once_(at_once),
+        columns_(kernels_.lanes / at_once),
+        rows_(spec.length / columns_),
+        twiddles_(shared_tables<MatrixTwiddles>(kernels_, std::ssize(rows_), columns_, inverse_,
+                                                spec.scale)),
         fft_(twiddles_->column_fft()),
         group_bytes_(round_up(fft_.bytes(), cache_line)) {
-    for (Index j = 0; j < fft_.length(); ++j)
-      rows_[fft_.input_row(j)] = j * kernels_.number_bytes();
+    for (Index j = 0; j < fft_.length(); ++j) {
+      rows_[fft_.input_row(j)] = j * columns_ * spec.element_bytes();
+    }
   }
 
   void run(const CoreLines& lines, std::byte* work, int, Lookahead& ahead) const override {
-    const Tile tile{work, group_bytes_, lines.count, 0};
+    const Tile tile{work, group_bytes_, at_once_ == 1 ? lines.count : (lines.count + 1) / 2,
+                    lines.count};
     const Address first = address_of(lines.from);
-    const Address last = first + (lines.count - 1) * lines.from_stride;
-    // A short line prefetches the next line, and a long one its next butterfly.
-    const Index lead = group_bytes_ <= 4 << 10 ? lines.from_stride : kernels_.number_bytes();
-    fft_.run(tile, {rows_.data(), first, last, lines.from_stride, lead, 0, true}, {}, false, ahead);
-    kernels_.finish_lines(tile, twiddles_->squares(0), inverse_, lines.to, lines.to_stride,
-                          lines.stream, ahead);
+    const Index stride = at_once_ * lines.from_stride;
+    Rows from{rows_.data(), first, first + (tile.groups - 1) * stride, stride};
+    from.lead_bytes = kernels_.number_bytes();
+    from.prefetch = lines.far;
+    if (at_once_ == 2) {
+      from.gap = lines.from_stride - kernels_.cell_bytes();
+      from.last_gap = lines.count % 2 == 0 ? from.gap : -kernels_.cell_bytes();
+    }
+    fft_.run(tile, from, {}, false, ahead);
+    const Squares squares = twiddles_->squares(0);
+    if (at_once_ == 2) {
+      kernels_.finish_line_pairs(tile, squares, inverse_, lines.to, lines.to_stride, ahead);
+    } else {
+      kernels_.finish_lines(tile, squares, inverse_, lines.to, lines.to_stride, lines.stream,
+                            ahead);
+    }
   }
 
-  Index work_bytes(Index lines, int) const override { return lines * group_bytes_; }
-  bool streams() const override { return kernels_.streams_groups(fft_.length()); }
-  Index legs() const override { return fft_.legs() + round_up(fft_.length(), kernels_.lanes); }
+  Index work_bytes(Index lines, int) const override {
+    return ceil_div(lines, at_once_) * group_bytes_;
+  }
+  bool streams() const override { return at_once_ == 1 && kernels_.streams_groups(fft_.length()); }
+  Index lines_at_once() const override { return at_once_; }
+  Index legs() const override {
+    return (fft_.legs() + round_up(fft_.length(), columns_)) / at_once_;
+  }
 
   std::string describe() const override {
-    return concat(fft_.describe(), ", then ", kernels_.lanes, " within a line, ", kernels_.target);
+    return concat(fft_.describe(), ", then ", columns_, " within a line, ", kernels_.target);
   }
 
  private:
   const Kernels& kernels_;
   bool inverse_;
+  Index at_once_;
+  Index columns_;
   std::vector<Address> rows_;
   std::shared_ptr<const MatrixTwiddles> twiddles_;
   const LaneFft& fft_;
@@ -53,7 +74,11 @@ class InLineFft final : public CoreFft {
 }  // namespace
 
 std::unique_ptr<CoreFft> make_in_line_fft(const CoreSpec& spec) {
-  return std::make_unique<InLineFft>(spec);
+  return std::make_unique<InLineFft>(spec, 1);
+}
+
+std::unique_ptr<CoreFft> make_line_pair_fft(const CoreSpec& spec) {
+  return std::make_unique<InLineFft>(spec, 2);
 }
 
 }  // namespace weft::detail::cpu

@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/roots.hpp"
 #include "cpu/fft/factoring.hpp"
+#include "cpu/fft/half_groups.hpp"
 #include "cpu/fft/rough_fft.hpp"
 #include "cpu/fft/shared_tables.hpp"
 
@@ -106,8 +107,9 @@ void LaneFft::run(const Tile& tile, const Rows& from, const Rows& to, bool acros
   const std::size_t done = reads && !levels_.empty() ? 1 : 0;
   const bool fused = writes && !rough_ && done < levels_.size();
   const Rows none;
-  run_blocks(tile, done, 0, done > 0 ? levels_.front().radix : 1, {fused ? to : none, across},
-             ahead);
+  // Main memory takes longer pieces of a row better.
+  const Output output{fused ? to : none, across || to.stream};
+  run_blocks(tile, done, 0, done > 0 ? levels_.front().radix : 1, output, ahead);
   if (writes && !fused) copy_to_rows(tile, to, ahead);
 }
 
@@ -165,14 +167,10 @@ void LaneFft::run_one_level(const Tile& tile, const Rows& from, const Rows& to,
   if (!in_place || tile.lines == tile.groups * kernels_.lanes) {
     return between_rows(tile.groups, from, to, ahead);
   }
-  // The last group overlaps the one before, so it waits in the tile until that has been read.
-  const Tile last{tile.data, tile.group_bytes, 1, kernels_.lanes};
-  const auto last_of = [](const Rows& rows) {
-    return Rows{rows.rows, rows.last_offset, rows.last_offset};
-  };
-  read(last, last_of(from), false, ahead);
-  between_rows(tile.groups - 1, from, to, ahead);
-  copy_to_rows(last, last_of(to), ahead);
+  // The last group would read results of the one before.
+  const HalfGroups halves(tile.lines, kernels_);
+  if (halves.odd) between_rows(1, halves.single(from), halves.single(to), ahead);
+  between_rows(halves.pairs, halves.paired(from), halves.paired(to), ahead);
 }
 
 // Depth first, so that a long line leaves the L1 cache only for its top levels.

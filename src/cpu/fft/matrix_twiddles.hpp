@@ -8,7 +8,8 @@ namespace weft::detail::cpu {
 /// a size that stays in the L1 cache they are kept as two factors, in a fraction of the room.
 class MatrixTwiddles {
  public:
-  /// Both extents are at least the lanes. The twiddles hold `scale` too.
+  /// Both extents are at least the lanes, or half of them for a pair of lines. The twiddles hold
+  /// `scale` too.
   MatrixTwiddles(const Kernels& kernels, Index rows, Index columns, bool inverse, double scale);
 
   /// It transforms the columns.

@@ -5,6 +5,13 @@
 #include "cpu/memory/scratch_layout.hpp"
 
 namespace weft::detail::cpu {
+namespace {
+
+/// Narrower rows would be little more than their ends, which cannot be streamed unless they are
+/// whole cache lines.
+constexpr Index least_row_bytes = 1024;
+
+}  // namespace
 
 LaneMethod::LaneMethod(const LineUse& use)
     : kernels_(kernels_for(use.precision)),
@@ -13,7 +20,9 @@ LaneMethod::LaneMethod(const LineUse& use)
       tables_(use, reduction_, program_, kernels_),
       gapless_input_(use.gapless_input),
       gapless_output_(use.gapless_output),
-      crowded_input_(use.crowded_input),
+      wide_input_(use.crowded_input ||
+                  (use.large_input && !use.tiled &&
+                   shapes_of(use.variant).reads_wide(program_.group_bytes(), kernels_))),
       crowded_output_(use.crowded_output),
       legs_(program_.legs() + (gapless_input_ ? reduction_.input.reals() / 2 : 0) +
             (gapless_output_ ? reduction_.output.reals() / 2 : 0)) {
@@ -23,8 +32,8 @@ LaneMethod::LaneMethod(const LineUse& use)
     return shapes_of(use.variant)
         .tile_shape(program_.group_bytes(), piece_bytes, use.far_rows, crowded);
   };
-  shape_ = shape(use.crowded_input || use.crowded_output);
-  streaming_shape_ = shape(use.crowded_input);
+  shape_ = shape(wide_input_ || use.crowded_output);
+  streaming_shape_ = shape(wide_input_);
   if (use.tiled &&
       use.lines * program_.group_bytes() <= kernels_.lanes * shapes_of(use.variant).cached_bytes) {
     shape_ = streaming_shape_ = {ceil_div(use.lines, kernels_.lanes), false};
@@ -33,6 +42,13 @@ LaneMethod::LaneMethod(const LineUse& use)
   const Index groups = std::max(shape_.groups, streaming_shape_.groups) + 1;
   if (use.transform.twiddle_axis >= 0)
     twiddle_.emplace(use.transform, reduction_.output.count, kernels_);
+  const bool whole = use.input_segments == 1 && use.output_segments == 1 &&
+                     reduction_.input.count == reduction_.core &&
+                     reduction_.output.count == reduction_.core;
+  if (use.contiguous() && whole && program_.bare_fft() != nullptr && !twiddle_ &&
+      reduction_.core <= max_radix) {
+    between_lines_ = kernels_.radix[reduction_.core].between_lines;
+  }
   const Index element = element_bytes(reduction_.output);
   if (use.streams && use.gapless_output) {
     line_writer_.emplace(reduction_.output.count, element, groups * kernels_.lanes,
@@ -69,8 +85,13 @@ LaneMethod::Range LaneMethod::streamed_lines(const Bundle& bundle) const {
   }
   const Index head = (-start & (cache_line - 1)) / element;
   if (head > 0 && bundle.row_lines() > bundle.lines) return {};
-  const Index groups = (bundle.lines - head) / kernels_.lanes;
-  return groups > 0 ? Range{head, head + groups * kernels_.lanes} : Range{};
+  if (head == 0 && bundle.lines * element % cache_line == 0 && bundle.lines >= kernels_.lanes) {
+    return {0, bundle.lines};
+  }
+  // The ends go over some lines again.
+  if (bundle.in_place()) return {};
+  const Index end = head + (bundle.lines - head) / kernels_.lanes * kernels_.lanes;
+  return bundle.lines * element >= least_row_bytes ? Range{head, end} : Range{};
 }
 
 void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/,
@@ -79,8 +100,6 @@ void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/,
   tiling.posts_lines = bundle.stream && line_writer_;
   const Range streamed = bundle.stream && !line_writer_ ? streamed_lines(bundle) : Range{};
   const bool streams = streamed.end > 0;
-  // Narrower rows would be little more than their ends, which cannot be streamed.
-  constexpr Index least_row_bytes = 1024;
   const Index element = element_bytes(reduction_.output);
   tiling.posts_rows =
       bundle.stream && row_writer_ && !streams && bundle.row_lines() * element >= least_row_bytes &&
@@ -94,7 +113,6 @@ void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/,
   tiling.output_ahead =
       !streams && !tiling.posts_lines && !tiling.posts_rows && fetches_ahead(tiling, false);
   if (!streams) return run_lines(tiling, {0, bundle.lines}, false);
-  // A bundle that streams is not in place, so its ends can go over some lines again.
   if (streamed.first > 0) run_tile(tiling, {0, kernels_.lanes}, false);
   run_lines(tiling, streamed, true);
   if (streamed.end < bundle.lines)
@@ -105,8 +123,7 @@ bool LaneMethod::fetches_ahead(const Tiling& tiling, bool input) const {
   const BundleSide& side = input ? tiling.bundle.input : tiling.bundle.output;
   if (!side.far) return false;
   if (input ? gapless_input_ : gapless_output_) return true;
-  return !(input ? crowded_input_ : crowded_output_) &&
-         side.segments.size() <= Prefetches::capacity &&
+  return !(input ? wide_input_ : crowded_output_) && side.segments.size() <= Prefetches::capacity &&
          side.side_by_side(element_bytes(input ? reduction_.input : reduction_.output));
 }
 
@@ -170,11 +187,7 @@ void LaneMethod::transfer(const Tiling& tiling, bool input, const Tile& tile, Ra
   for (const Segment& segment : side.segments) {
     Strip strip = strip_of(segment, range.first, input);
     strip.stream = stream;
-    if (input ? gapless_input_ : gapless_output_) {
-      // Short lines prefetch the next group, and long ones a later square.
-      const bool is_short = segment.line_stride <= 8 * cache_line;
-      strip.lead_bytes = is_short ? kernels_.lanes * segment.line_stride : 3 * cache_line;
-    } else if (side.far && !stream && !(input ? tiling.input_ahead : tiling.output_ahead)) {
+    if (side.far && !stream && !(input ? tiling.input_ahead : tiling.output_ahead)) {
       strip.lead_bytes = tiling.shape.across ? lead_rows * segment.element_stride
                                              : lead_of(tiling, side, range) + cache_line - 1;
     }
@@ -194,9 +207,31 @@ void LaneMethod::twiddle(const Tiling& tiling, const Tile& tile, Index first) co
   }
 }
 
+// Tells whether it could. In place, a last group that overlaps would read results.
+bool LaneMethod::run_short_lines(const Tiling& tiling, Range range) const {
+  const Bundle& bundle = tiling.bundle;
+  const Index lines = range.end - range.first;
+  if (between_lines_ == nullptr || lines < kernels_.lanes ||
+      (lines % kernels_.lanes != 0 && !tiling.posts_lines && bundle.in_place())) {
+    return false;
+  }
+  const Segment& from = bundle.input.segments.front();
+  Segment to = bundle.output.segments.front();
+  to.data += range.first * to.line_stride;
+  if (tiling.posts_lines) to = line_writer_->buffer(tiling.work + writer_at_, tiling.ahead);
+  between_lines_({from.data + range.first * from.line_stride, to.data, from.line_stride,
+                  to.line_stride, lines},
+                 reduction_.scale, reduction_.inverse, tiling.ahead);
+  return true;
+}
+
 void LaneMethod::run_tile(const Tiling& tiling, Range range, bool stream) const {
   const Index lines = range.end - range.first;
   const Tile tile{tiling.work, program_.group_bytes(), ceil_div(lines, kernels_.lanes), lines};
+  if (run_short_lines(tiling, range)) {
+    if (tiling.posts_lines) post(tiling, tile, range, false);
+    return;
+  }
   const Rows from = rows_of(tiling, true, range);
   Rows to = rows_of(tiling, false, range);
   to.stream = stream;

@@ -17,6 +17,8 @@ class LaneMethod final : public LineMethod {
   explicit LaneMethod(const LineUse& use);
 
   void run(const Bundle& bundle, std::byte* work, int threads, Lookahead& ahead) const override;
+  bool run_stack(const Bundle& bundle, const Stack& stack, std::byte* work,
+                 Lookahead& ahead) const override;
   Index work_bytes(int) const override { return work_bytes_; }
   double legs() const override { return static_cast<double>(legs_) / kernels_.lanes; }
   std::string describe() const override;
@@ -50,6 +52,7 @@ class LaneMethod final : public LineMethod {
   bool fetches_ahead(const Tiling& tiling, bool input) const;
   void run_lines(const Tiling& tiling, Range range, bool stream) const;
   void run_tile(const Tiling& tiling, Range range, bool stream) const;
+  bool run_short_lines(const Tiling& tiling, Range range) const;
   void post(const Tiling& tiling, const Tile& tile, Range range, bool in_tile) const;
   Index lead_of(const Tiling& tiling, const BundleSide& side, Range range) const;
   Rows rows_of(const Tiling& tiling, bool input, Range range) const;
@@ -63,7 +66,10 @@ class LaneMethod final : public LineMethod {
   RowTables tables_;
   bool gapless_input_;
   bool gapless_output_;
-  bool crowded_input_;
+  /// The codelet that takes whole lines, if there is one for them.
+  decltype(Codelets::between_lines) between_lines_ = nullptr;
+  /// Whether a tile takes long pieces of the rows of the input, a few rows at a time.
+  bool wide_input_;
   bool crowded_output_;
   /// For one group.
   Index legs_;

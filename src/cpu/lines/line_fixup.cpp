@@ -57,39 +57,44 @@ LineFixup::LineFixup(const Fixup& fixup, const Reduction& reduction, const Kerne
   }
 }
 
-void LineFixup::untangle(std::byte* to, const std::byte* from, int threads) const {
+void LineFixup::untangle(LineArray to, LineArray from, Index lines, int threads) const {
   with_real(kernels_.precision, [&]<class T>(T) {
-    const auto* x = reinterpret_cast<const T*>(from);
-    auto* y = reinterpret_cast<T*>(to);
-    const T a = inverse_ ? x[0] / 2 : x[0];
-    const T b = inverse_ ? x[2 * core_] / 2 : x[1];
-    y[0] = a + b;
-    y[inverse_ ? 1 : 2 * core_] = a - b;
-    if (!inverse_) y[1] = y[2 * core_ + 1] = 0;
+    for (Index line = 0; line < lines; ++line) {
+      const auto* x = reinterpret_cast<const T*>(from[line]);
+      auto* y = reinterpret_cast<T*>(to[line]);
+      const T a = inverse_ ? x[0] / 2 : x[0];
+      const T b = inverse_ ? x[2 * core_] / 2 : x[1];
+      y[0] = a + b;
+      y[inverse_ ? 1 : 2 * core_] = a - b;
+      if (!inverse_) y[1] = y[2 * core_ + 1] = 0;
+    }
   });
   constexpr Index stretch = UntangleFactors::stretch;
   const UntangleFactors& factors = *untangle_;
   for_each_range(threads, core_ / 2, [&](Index start, Index total) {
     for (Index first = start; first < start + total; first += stretch) {
       const Index count = std::min(stretch, start + total - first);
-      kernels_.untangle_line(
-          to, from,
+      kernels_.untangle_lines(
+          {from.data, to.data, from.stride, to.stride, lines},
           {core_, first + 1, count, (count == stretch ? factors.fine : factors.last_fine).data(),
            factors.coarse.empty() ? nullptr : &factors.coarse[first / stretch]});
     }
   });
 }
 
-void LineFixup::apply(std::byte* to, const std::byte* from, int threads) const {
-  if (const auto* copy = std::get_if<CopyReals>(&fixup_)) {
-    copy_reals(to, from, *copy, kernels_.precision, threads);
-  } else if (const auto* rotate = std::get_if<Rotate>(&fixup_)) {
+void LineFixup::apply(LineArray to, LineArray from, Index lines, int threads) const {
+  if (copies()) return untangle(to, from, lines, threads);
+  for (Index line = 0; line < lines; ++line) {
+    if (const auto* copy = std::get_if<CopyReals>(&fixup_)) {
+      copy_reals(to[line], from[line], *copy, kernels_.precision, threads);
+      continue;
+    }
+    const auto& rotate = std::get<Rotate>(fixup_);
     factors_->for_each_stretch(threads, [&](Index first, Index count, const void* factors) {
-      const Index at = (rotate->first + first) * 2 * kernels_.real_bytes;
-      kernels_.multiply(to + at, from + at, factors, count, {.conjugate_after = rotate->conjugate});
+      const Index at = (rotate.first + first) * 2 * kernels_.real_bytes;
+      kernels_.multiply(to[line] + at, from[line] + at, factors, count,
+                        {.conjugate_after = rotate.conjugate});
     });
-  } else {
-    untangle(to, from, threads);
   }
 }
 

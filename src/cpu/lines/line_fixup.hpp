@@ -9,6 +9,14 @@
 
 namespace weft::detail::cpu {
 
+/// Evenly spaced lines without gaps.
+struct LineArray {
+  std::byte* data;
+  Index stride;
+
+  std::byte* operator[](Index line) const { return data + line * stride; }
+};
+
 /// Carries out a `CopyReals` from one array to another.
 void copy_reals(std::byte* to, const std::byte* from, const CopyReals& copy, ElementType precision,
                 int threads);
@@ -26,7 +34,7 @@ struct UntangleFactors {
   std::vector<std::complex<double>> coarse;
 };
 
-/// A `Fixup`, applied along one work array in natural order.
+/// A `Fixup`, applied along work arrays in natural order.
 class LineFixup {
  public:
   LineFixup(const Fixup& fixup, const Reduction& reduction, const Kernels& kernels);
@@ -35,10 +43,10 @@ class LineFixup {
   /// `from`.
   bool copies() const { return std::holds_alternative<Untangle>(fixup_); }
 
-  void apply(std::byte* to, const std::byte* from, int threads) const;
+  void apply(LineArray to, LineArray from, Index lines, int threads) const;
 
  private:
-  void untangle(std::byte* to, const std::byte* from, int threads) const;
+  void untangle(LineArray to, LineArray from, Index lines, int threads) const;
 
   const Kernels& kernels_;
   Fixup fixup_;

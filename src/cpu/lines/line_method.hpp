@@ -66,6 +66,13 @@ struct Bundle {
   }
 };
 
+/// Evenly spaced bundles, with the bytes from each to the next.
+struct Stack {
+  Index count;
+  Index input_stride;
+  Index output_stride;
+};
+
 /// Within the next `legs`, prefetches `lines` lines from `first` on, or after the last line the
 /// next bundle's first. It takes the sides that are named, if they are far. Their lines must have
 /// no gaps, or lie side by side.
@@ -80,6 +87,12 @@ class LineMethod {
   /// `work` is aligned to a cache line. `threads` is 1 unless the method is `threaded`.
   /// Streamed results may be left in `work`, as the backlog of `ahead`.
   virtual void run(const Bundle& bundle, std::byte* work, int threads, Lookahead& ahead) const = 0;
+  /// Does a whole stack that starts with `bundle`, if it has a better way than one by one, and
+  /// tells whether it did.
+  virtual bool run_stack(const Bundle& /*bundle*/, const Stack& /*stack*/, std::byte* /*work*/,
+                         Lookahead& /*ahead*/) const {
+    return false;
+  }
   virtual Index work_bytes(int threads) const = 0;
   /// Whether it can share a single line among threads.
   virtual bool threaded() const { return false; }
@@ -109,11 +122,15 @@ struct LineUse {
   bool far_rows = false;
   bool crowded_input = false;
   bool crowded_output = false;
+  /// Whether the input is such a side, and too large for the L2 cache.
+  bool large_input = false;
   /// Whether a bundle is one tile of a workspace in tile order.
   bool tiled = false;
   /// Whether bundles may ask for streaming.
   bool streams = false;
   int variant = 0;
+  /// Those that could share each line.
+  int threads = 1;
 
   bool contiguous() const { return gapless_input && gapless_output; }
 };

@@ -21,10 +21,14 @@ bool can_use_line(const std::vector<LineFixup>& fixups) {
 
 }  // namespace
 
-LineProgram::LineProgram(const Reduction& reduction, ElementType precision, int variant,
-                         CoreMaker make_core)
-    : kernels_(kernels_for(precision)), reduction_(reduction) {
-  const CoreSpec spec{reduction.core, reduction.inverse, reduction.scale, precision, variant};
+LineProgram::LineProgram(const Reduction& reduction, const LineUse& use, CoreMaker make_core)
+    : kernels_(kernels_for(use.precision)), reduction_(reduction) {
+  const CoreSpec spec{.length = reduction.core,
+                      .inverse = reduction.inverse,
+                      .scale = reduction.scale,
+                      .precision = use.precision,
+                      .variant = use.variant,
+                      .threads = use.threads};
   core_ = reduction.real ? make_real_line_fft(spec, make_core) : make_core(spec);
   for (const Fixup& fixup : reduction.before) before_.emplace_back(fixup, reduction, kernels_);
   for (const Fixup& fixup : reduction.after) after_.emplace_back(fixup, reduction, kernels_);
@@ -75,12 +79,12 @@ void LineProgram::run(CoreLines lines, std::byte* work, int threads, Lookahead& 
   const LineArray to{lines.to, lines.to_stride};
   const LineArray arrays = works_in_output_ ? to : LineArray{work, array_bytes_};
   if (loads_ || !before_.empty()) {
-    for (Index line = 0; line < lines.count; ++line) {
-      const std::byte* from = lines.from + line * lines.from_stride;
-      if (loads_) follow(reduction_.loads, true, arrays[line], from, threads);
-      for (const LineFixup& fixup : before_) {
-        fixup.apply(arrays[line], loads_ ? arrays[line] : from, threads);
-      }
+    const LineArray from{const_cast<std::byte*>(lines.from), lines.from_stride};
+    for (Index line = 0; loads_ && line < lines.count; ++line) {
+      follow(reduction_.loads, true, arrays[line], from[line], threads);
+    }
+    for (const LineFixup& fixup : before_) {
+      fixup.apply(arrays, loads_ ? arrays : from, lines.count, threads);
     }
     lines.from = arrays.data;
     lines.from_stride = arrays.stride;
@@ -91,11 +95,11 @@ void LineProgram::run(CoreLines lines, std::byte* work, int threads, Lookahead& 
     lines.to_stride = arrays.stride;
   }
   core_->run(lines, work + lines.count * array_bytes_, threads, ahead);
-  for (Index line = 0; line < lines.count && !direct; ++line) {
-    for (const LineFixup& fixup : after_) {
-      fixup.apply(stores_ ? arrays[line] : to[line], arrays[line], threads);
-    }
-    if (stores_) follow(reduction_.stores, false, to[line], arrays[line], threads);
+  for (const LineFixup& fixup : after_) {
+    fixup.apply(stores_ ? arrays : to, arrays, lines.count, threads);
+  }
+  for (Index line = 0; stores_ && line < lines.count; ++line) {
+    follow(reduction_.stores, false, to[line], arrays[line], threads);
   }
 }
 

@@ -2,21 +2,14 @@
 
 #include "cpu/fft/core_fft.hpp"
 #include "cpu/lines/line_fixup.hpp"
+#include "cpu/lines/line_method.hpp"
 
 namespace weft::detail::cpu {
-
-/// Evenly spaced lines without gaps.
-struct LineArray {
-  std::byte* data;
-  Index stride;
-
-  std::byte* operator[](Index line) const { return data + line * stride; }
-};
 
 /// A reduction, carried out along whole lines around any `CoreFft`.
 class LineProgram {
  public:
-  LineProgram(const Reduction& reduction, ElementType precision, int variant, CoreMaker make_core);
+  LineProgram(const Reduction& reduction, const LineUse& use, CoreMaker make_core);
 
   const CoreFft& core() const { return *core_; }
   /// As `CoreFft::streams`.

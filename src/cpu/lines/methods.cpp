@@ -9,7 +9,10 @@ double lane_method_cost(const LineUse& use, const Reduction& reduction, Factorin
                         int lanes) {
   constexpr double fixups = 10;
   const bool complex = use.transform.kind == Kind::fft;
-  const int transposed = (use.gapless_input ? 1 : 0) + (use.gapless_output ? 1 : 0);
+  const bool fused = complex && use.contiguous() && reduction.core <= max_radix &&
+                     kernels_for(use.precision).radix[reduction.core].between_lines != nullptr;
+  const double transposed =
+      fused ? 0.7 : (use.gapless_input ? 1 : 0) + (use.gapless_output ? 1 : 0);
   const double waste =
       static_cast<double>(round_up(use.lines, lanes)) / static_cast<double>(use.lines);
   const double around = transposed * factoring.transfer_cost() + (complex ? 0 : fixups);
@@ -17,10 +20,10 @@ double lane_method_cost(const LineUse& use, const Reduction& reduction, Factorin
                                  : factoring.lane_cost(reduction.core) + around);
 }
 
-double whole_line_cost(const LineUse& use, const Reduction& reduction, Factoring& factoring,
-                       int lanes) {
+/// What a whole line costs beside its core.
+double around_core_cost(const LineUse& use, const Reduction& reduction, int lanes) {
   constexpr double untangle = 18;
-  constexpr double calls = 100;
+  constexpr double calls = 45;
   const Transform& transform = use.transform;
   const bool halved = transform.kind == Kind::rfft && transform.length % 2 == 0;
   // These go through a line one element at a time.
@@ -30,11 +33,11 @@ double whole_line_cost(const LineUse& use, const Reduction& reduction, Factoring
   const Index core = reduction.core;
   if (reduction.real) {
     const int passes = scalar_passes - (transform.kind == Kind::rfft ? 1 : 0);
-    return factoring.real_line(core).cost + 2.5 * lanes * passes;
+    return 2.5 * lanes * passes;
   }
   const double real =
       transform.kind == Kind::fft ? 0 : untangle + calls * lanes / static_cast<double>(core);
-  return factoring.line(core).cost + real + 5.0 * lanes * scalar_passes;
+  return real + 5.0 * lanes * scalar_passes;
 }
 
 }  // namespace
@@ -43,7 +46,13 @@ std::unique_ptr<CoreFft> make_own_fft(const CoreSpec& spec) {
   using Method = LineFactoring::Method;
   const Index terms = (spec.inputs > 0 ? spec.inputs : spec.length) +
                       (spec.outputs > 0 ? spec.outputs : spec.length);
-  const LineFactoring choice = Factoring(kernels_for(spec.precision)).line(spec.length, terms);
+  Factoring factoring(kernels_for(spec.precision));
+  LineFactoring choice = factoring.line(spec.length, terms);
+  if (choice.method == Method::in_line && spec.threads > 1 &&
+      shapes_of(spec.variant).shares_line(spec.line_bytes(), spec.threads)) {
+    const LineFactoring shared = factoring.four_step(spec.length);
+    if (shared.cost < 2 * choice.cost) choice = shared;
+  }
   if (choice.method == Method::in_line) return make_in_line_fft(spec);
   if (choice.method == Method::four_step) return make_four_step_fft(spec, choice.size);
   return make_chirp_fft(spec);
@@ -53,9 +62,14 @@ std::unique_ptr<LineMethod> make_own_method(const LineUse& use) {
   const Kernels& kernels = kernels_for(use.precision);
   const Reduction reduction = make_reduction(use.transform);
   Factoring factoring(kernels);
-  if (whole_line_cost(use, reduction, factoring, kernels.lanes) <
+  const double alone = reduction.real ? factoring.real_line(reduction.core).cost
+                                      : factoring.line(reduction.core).cost;
+  const double waste = static_cast<double>(round_up(use.lines, 2)) / static_cast<double>(use.lines);
+  const double in_pairs =
+      reduction.real ? impossible : waste * factoring.line_pair_cost(reduction.core);
+  if (std::min(alone, in_pairs) + around_core_cost(use, reduction, kernels.lanes) <
       lane_method_cost(use, reduction, factoring, kernels.lanes)) {
-    return make_whole_line_method(use, make_own_fft);
+    return make_whole_line_method(use, in_pairs < alone ? make_line_pair_fft : make_own_fft);
   }
   return std::make_unique<LaneMethod>(use);
 }

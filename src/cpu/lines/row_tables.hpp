@@ -27,6 +27,14 @@ class RowTables {
   RowTable for_input(const Bundle& bundle, std::byte* room) const;
   RowTable for_output(const Bundle& bundle, std::byte* room) const;
 
+  /// The tables that serve every bundle, from offset 0 on, or null.
+  const Address* fixed_input() const {
+    return fixed_input_.empty() ? nullptr : fixed_input_.data();
+  }
+  const Address* fixed_output() const {
+    return fixed_output_.empty() ? nullptr : fixed_output_.data();
+  }
+
   /// For an output with this stride, from offset 0 on. Empty if there can be no table.
   std::vector<Address> for_stride(Index stride) const;
 

@@ -26,23 +26,24 @@ struct Staging {
 };
 
 /// The lines that go through each step together.
-Index choose_batch(const LineUse& use, const Reduction& reduction, Index real_bytes) {
+Index choose_batch(const LineUse& use, const Reduction& reduction, Index real_bytes,
+                   Index at_once) {
   const Shapes shapes = shapes_of(use.variant);
   const Index line_bytes = 2 * reduction.size * real_bytes;
   // Lines with gaps are taken several at a time, to use the whole of each cache line.
   const Index across = std::min(shapes.wide_row_bytes / (reduction.input.components * real_bytes),
                                 shapes.cached_bytes / line_bytes);
   const Index batch = std::max(shapes.line_batch_bytes / line_bytes, use.contiguous() ? 1 : across);
-  return std::clamp<Index>(batch, 1, use.lines);
+  return std::min(round_up(std::max<Index>(batch, 1), at_once), use.lines);
 }
 
 class WholeLineMethod final : public LineMethod {
  public:
   WholeLineMethod(const LineUse& use, const Reduction& reduction, CoreMaker make_core)
       : kernels_(kernels_for(use.precision)),
-        program_(reduction, use.precision, use.variant, make_core),
+        program_(reduction, use, make_core),
         long_(2 * reduction.size * kernels_.real_bytes > shapes_of(use.variant).cached_bytes),
-        batch_(choose_batch(use, reduction, kernels_.real_bytes)),
+        batch_(choose_batch(use, reduction, kernels_.real_bytes, program_.core().lines_at_once())),
         input_(reduction.input, kernels_.real_bytes),
         output_(reduction.output, kernels_.real_bytes),
         results_(reduction.output.count),

@@ -60,7 +60,7 @@ struct Backlog {
 /// The traffic that one thread has in hand.
 struct Lookahead : Pace {
   /// What one pause does of each kind of traffic.
-  static constexpr Index step_bytes = 512;
+  static constexpr Index step_bytes = 1024;
   /// What each pause adds to the countdown.
   static constexpr int pause = 1024;
 
@@ -72,6 +72,9 @@ struct Lookahead : Pace {
   int free_half = 0;
   Prefetches reads;
   Prefetches writes;
+  /// Whether those are taken away from the cores that read them last. That fetches them into the L1
+  /// cache, and pays only if such cores still hold them.
+  bool claims = false;
 
   /// Raises the rate to one that does this many bytes within that many legs, and returns that one.
   int hurry(Index bytes, Index legs) {

@@ -48,13 +48,21 @@ struct ScaledLegs {
 template <class T, int Radix, bool Stream = false>
 class RowLegs {
  public:
-  HWY_INLINE RowLegs(const Rows& rows, Index group)
-      : given_(rows), rows_(rows.rows), offset_(rows.offset_of(group)) {}
-
-  HWY_INLINE Complex<T> get(int leg) const {
-    return load_elements<T>(pointer_to(rows_[leg] + offset_));
+  HWY_INLINE RowLegs(const Rows& rows, Index group) : given_(rows), rows_(rows.rows) {
+    const Index offset = rows.offset + group * rows.group_stride;
+    const bool last = offset >= rows.last_offset;
+    low_ = opaque(last ? rows.last_offset : offset);
+    high_ = opaque(low_ + vector_bytes<T> + (last ? rows.last_gap : rows.gap));
   }
-  HWY_INLINE Address row(int leg) const { return rows_[leg] + offset_; }
+
+  HWY_INLINE Address row(int leg) const { return opaque(rows_[leg]); }
+  HWY_INLINE Complex<T> get(int leg) const {
+    const std::byte* from = pointer_to(row(leg));
+    return split_elements<T>({load<T>(from + low_), load<T>(from + high_)});
+  }
+  HWY_INLINE void put(Address row, Complex<T> value) const {
+    store_elements<Stream>(value, pointer_to(row + low_), pointer_to(row + high_));
+  }
   HWY_INLINE void advance() { rows_ += Radix; }
 
   template <bool Write>
@@ -62,8 +70,8 @@ class RowLegs {
     if (Stream || !given_.prefetch) return;
     const Address* rows = rows_ + given_.lead_rows;
     // A row that starts within a cache line shares that with the group before.
-    const Index first = offset_ + given_.lead_bytes + cache_line - 1;
-    const Index second = opaque(first + cache_line);
+    const Index first = opaque(low_ + given_.lead_bytes + cache_line - 1);
+    const Index second = opaque(high_ + given_.lead_bytes + cache_line - 1);
 #pragma GCC unroll 8
     for (int leg = 0; leg < Radix; ++leg) {
       const std::byte* row = pointer_to(rows[leg]);
@@ -75,7 +83,8 @@ class RowLegs {
  private:
   const Rows& given_;
   const Address* rows_;
-  Index offset_;
+  Index low_;
+  Index high_;
 };
 
 /// Writes to such legs. `places` is room for their addresses.
@@ -84,10 +93,8 @@ struct RowSink {
   const RowLegs<T, Radix, Stream>& legs;
   Address* places;
 
-  HWY_INLINE void locate(int leg) const { places[leg] = opaque(legs.row(leg)); }
-  HWY_INLINE void put(int leg, Complex<T> value) const {
-    store_elements<Stream>(value, pointer_to(places[leg]));
-  }
+  HWY_INLINE void locate(int leg) const { places[leg] = legs.row(leg); }
+  HWY_INLINE void put(int leg, Complex<T> value) const { legs.put(places[leg], value); }
 };
 
 template <class T, int Radix>
@@ -186,11 +193,85 @@ void level_between_rows(Index groups, const Rows& from, const Rows& to, Pace& ah
   }
 }
 
+/// The reals of a group of short lines, each in a vector.
+template <class T, int Radix>
+class LineLegs {
+ public:
+  /// `factors` multiply the elements as they lie in memory.
+  HWY_INLINE LineLegs(const std::byte* lines, Index stride, Vector<T> factors) {
+#pragma GCC unroll 8
+    for (int start = 0; start < 2 * Radix; start += lanes<T>) {
+      const int first = std::min(start, 2 * Radix - lanes<T>);
+      const std::byte* line = opaque(lines);
+      Vector<T> square[lanes<T>];
+#pragma GCC unroll 16
+      for (int i = 0; i < lanes<T>; ++i, line = opaque(line + stride)) {
+        square[i] = hn::Mul(load<T>(line + first * sizeof(T)), factors);
+      }
+      transpose<T>(square);
+#pragma GCC unroll 16
+      for (int i = start - first; i < lanes<T>; ++i) reals_[first + i] = square[i];
+    }
+  }
+
+  HWY_INLINE Complex<T> get(int leg) const { return {reals_[2 * leg], reals_[2 * leg + 1]}; }
+
+  static HWY_INLINE void write(const Complex<T>* legs, std::byte* lines, Index stride,
+                               Vector<T> signs) {
+#pragma GCC unroll 8
+    for (int start = 0; start < 2 * Radix; start += lanes<T>) {
+      const int first = std::min(start, 2 * Radix - lanes<T>);
+      Vector<T> square[lanes<T>];
+#pragma GCC unroll 8
+      for (int i = 0; i < lanes<T>; i += 2) {
+        square[i] = legs[(first + i) / 2].re;
+        square[i + 1] = hn::Xor(legs[(first + i) / 2].im, signs);
+      }
+      transpose<T>(square);
+      std::byte* line = opaque(lines);
+#pragma GCC unroll 16
+      for (int i = 0; i < lanes<T>; ++i, line = opaque(line + stride)) {
+        store<T>(square[i], line + first * sizeof(T));
+      }
+    }
+  }
+
+ private:
+  Vector<T> reals_[2 * Radix];
+};
+
+/// An inverse is the forward transform between two conjugations.
+template <class T, int Radix>
+void level_between_lines(const LineRun& given, double factor, bool inverse, Pace& ahead) {
+  Pacer pace(ahead);
+  const LineRun lines = given;
+  for (Index start = 0; start < lines.count; start += lanes<T>) {
+    pace(3 * Radix);
+    const Index first = std::min(start, lines.count - lanes<T>);
+    const Vector<T> signs = splat(static_cast<T>(inverse ? -0.0 : 0.0));
+    const Vector<T> scale = splat(static_cast<T>(factor));
+    LineLegs<T, Radix> source(lines.from + first * lines.from_stride, lines.from_stride,
+                              hn::OddEven(hn::Xor(scale, signs), scale));
+    Complex<T> results[Radix];
+    dft<Radix, T>(source, Registers<T>{results});
+    LineLegs<T, Radix>::write(results, lines.to + first * lines.to_stride, opaque(lines.to_stride),
+                              signs);
+  }
+}
+
+template <class T, int Radix>
+void add_radix(CodeletTable& table) {
+  table[Radix] = {level_in_tile<T, Radix>, level_from_rows<T, Radix>, level_to_rows<T, Radix>,
+                  level_between_rows<T, Radix>, nullptr};
+  // Narrower vectors come with too few registers for it.
+  if constexpr (vector_bytes<T> >= 64 && 2 * Radix >= lanes<T>) {
+    table[Radix].between_lines = level_between_lines<T, Radix>;
+  }
+}
+
 template <class T, int... Radices>
 void add_codelets(CodeletTable& table) {
-  ((table[Radices] = {level_in_tile<T, Radices>, level_from_rows<T, Radices>,
-                      level_to_rows<T, Radices>, level_between_rows<T, Radices>}),
-   ...);
+  (add_radix<T, Radices>(table), ...);
 }
 
 /// Large radices need many registers. Older instruction sets get few, to bound the build time.

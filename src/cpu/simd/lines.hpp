@@ -13,22 +13,43 @@
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
 
-/// One of the `Squares` of a group, twiddled and transposed.
+/// The results of one of the `Squares` of a group, times their twiddles.
+template <class T, bool Factored>
+class TwiddledResults {
+ public:
+  HWY_INLINE TwiddledResults(const std::byte* group, const Squares& squares, Index number,
+                             Index first)
+      : cells_(opaque(squares.cells + first)),
+        fine_(opaque(squares.fine + (Factored ? 0 : first * number_bytes))),
+        re_(opaque(group)),
+        im_(opaque(group + vector_bytes<T>)),
+        coarse_(load_cells<T>(Factored ? squares.coarse + number * number_bytes : fine_)) {}
+
+  HWY_INLINE Complex<T> get(int k) const {
+    Complex<T> factor = load_cells<T>(fine_ + k * number_bytes);
+    if constexpr (Factored) factor = multiply(factor, coarse_);
+    return multiply<T>({load<T>(re_ + cells_[k]), load<T>(im_ + cells_[k])}, factor);
+  }
+
+ private:
+  static constexpr Index number_bytes = 2 * vector_bytes<T>;
+
+  const Cell* cells_;
+  const std::byte* fine_;
+  const std::byte* re_;
+  const std::byte* im_;
+  Complex<T> coarse_;
+};
+
+/// Those, transposed.
 template <class T, bool Factored>
 class Square {
  public:
   HWY_INLINE Square(const std::byte* group, const Squares& squares, Index number, Index first) {
-    constexpr Index number_bytes = 2 * vector_bytes<T>;
-    const Cell* cells = squares.cells + first;
-    const std::byte* fine = squares.fine + (Factored ? 0 : first * number_bytes);
-    const Complex<T> coarse =
-        load_cells<T>(Factored ? squares.coarse + number * number_bytes : fine);
+    TwiddledResults<T, Factored> results(group, squares, number, first);
 #pragma GCC unroll 16
     for (int lane = 0; lane < lanes<T>; ++lane) {
-      const int k = line_in<T>(lane);
-      Complex<T> factor = load_cells<T>(fine + k * number_bytes);
-      if constexpr (Factored) factor = multiply(factor, coarse);
-      const Complex<T> value = multiply(load_cells<T>(group + cells[k]), factor);
+      const Complex<T> value = results.get(line_in<T>(lane));
       re_[lane] = value.re;
       im_[lane] = value.im;
     }
@@ -96,13 +117,14 @@ void transpose_group_as(const std::byte* group, const Squares& given_squares, co
   Pacer pace(ahead);
   for (Index number = 0; number < to.groups; ++number) {
     pace(lanes<T>);
-    std::byte* data = to.data + number * to.group_bytes;
+    std::byte* data = opaque(to.data + number * to.group_bytes);
+    const std::byte* second = opaque(data + vector_bytes<T>);
 #pragma GCC unroll 16
     for (int column = 0; column < (Stream ? 0 : lanes<T>); ++column) {
       prefetch_line<true>(data + cells[column]);
-      prefetch_line<true>(data + cells[column] + vector_bytes<T>);
+      prefetch_line<true>(second + cells[column]);
     }
-    const Square<T, Factored> square(group, squares, number, first_line<T>(to, number));
+    Square<T, Factored> square(group, squares, number, first_line<T>(to, number));
     for_cells<lanes<T>>(data, cells, [&](int column, std::byte* cell) HWY_ATTR WEFT_INLINE_LAMBDA {
       Stream ? store_elements<true>(square.get(column), cell)
              : store_cells(square.get(column), cell);
@@ -182,8 +204,7 @@ class UntangledPairs {
 };
 
 template <class T, bool Factored>
-void untangle_line_as(std::byte* to, const std::byte* from, const UntanglePairs& given_pairs) {
-  const UntanglePairs pairs = given_pairs;
+HWY_INLINE void untangle_line(std::byte* to, const std::byte* from, const UntanglePairs& pairs) {
   using Pairs = UntangledPairs<T, Factored>;
   constexpr Index element_bytes = 2 * sizeof(T);
   constexpr Index step = 2 * vector_bytes<T>;
@@ -204,8 +225,7 @@ void untangle_line_as(std::byte* to, const std::byte* from, const UntanglePairs&
   }
   // The last vector overlaps the one before, so in place it has to be read first.
   const Index last = bytes - step;
-  const Pairs rest(from + low + last, from + high - last, pairs.fine + (bytes - 1) / step * step,
-                   coarse);
+  Pairs rest(from + low + last, from + high - last, pairs.fine + (bytes - 1) / step * step, coarse);
   for (Index at = 0; at < last; at += step) {
     Pairs(from + low + at, from + high - at, pairs.fine + at, coarse)
         .store(to + low + at, to + high - at);
@@ -213,10 +233,20 @@ void untangle_line_as(std::byte* to, const std::byte* from, const UntanglePairs&
   rest.store(to + low + last, to + high - last);
 }
 
+template <class T, bool Factored>
+void untangle_lines_as(const LineRun& given_lines, const UntanglePairs& given_pairs) {
+  const LineRun lines = given_lines;
+  const UntanglePairs pairs = given_pairs;
+  for (Index line = 0; line < lines.count; ++line) {
+    untangle_line<T, Factored>(lines.to + line * lines.to_stride,
+                               lines.from + line * lines.from_stride, pairs);
+  }
+}
+
 template <class T>
-void untangle_line(std::byte* to, const std::byte* from, const UntanglePairs& pairs) {
-  (pairs.coarse != nullptr ? untangle_line_as<T, true> : untangle_line_as<T, false>)(to, from,
-                                                                                     pairs);
+void untangle_lines(const LineRun& lines, const UntanglePairs& pairs) {
+  (pairs.coarse != nullptr ? untangle_lines_as<T, true> : untangle_lines_as<T, false>)(lines,
+                                                                                       pairs);
 }
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE

@@ -150,7 +150,9 @@ HWY_INLINE void serve(Lookahead& ahead) {
   ahead.countdown += pauses * Lookahead::pause;
   const bool reads = prefetch_bytes<false>(ahead.reads, bytes);
   if (ahead.backlog.next == ahead.backlog.end) {
-    if (!prefetch_bytes<true>(ahead.writes, bytes) && !reads) ahead.countdown = ahead.rate = 0;
+    const bool writes = ahead.claims ? prefetch_bytes<true>(ahead.writes, bytes)
+                                     : prefetch_bytes<false>(ahead.writes, bytes);
+    if (!writes && !reads) ahead.countdown = ahead.rate = 0;
     return;
   }
   int countdown = ahead.backlog_countdown - pauses * ahead.backlog_rate;

@@ -96,24 +96,21 @@ void transfer_squares(const Tile& given_tile, const Strip& given_strip, T factor
   Pacer pace(ahead);
   const Index reals = strip.count * strip.components;
   for (Index group = 0; group < tile.groups; ++group) {
-    std::byte* data = tile.data + group * tile.group_bytes;
-    std::byte* lines = strip.data + first_line<T>(tile, group) * strip.line_stride;
+    std::byte* data = opaque(tile.data + group * tile.group_bytes);
+    std::byte* lines = opaque(strip.data + first_line<T>(tile, group) * strip.line_stride);
     for (Index start = 0; start < reals; start += lanes<T>) {
-      const Index first = std::min(start, reals - lanes<T>);
-      const Cell* cells = strip.cells + first;
-      std::byte* corner = lines + first * sizeof(T);
       pace((lanes<T> + 1) / 2);
-      if (strip.lead_bytes != 0) {
-#pragma GCC unroll 16
-        for (int i = 0; i < lanes<T>; ++i) {
-          prefetch_line<!Gather>(corner + strip.lead_bytes + i * strip.line_stride);
-        }
-      }
+      const Index first = std::min(start, reals - lanes<T>);
+      const Cell* cells = opaque(strip.cells + first);
+      const Index stride = opaque(strip.line_stride);
+      std::byte* corner = lines + first * sizeof(T);
       Vector<T> square[lanes<T>];
 #pragma GCC unroll 16
       for (int i = 0; i < lanes<T>; ++i) {
-        square[i] = load<T>(Gather ? corner + line_in<T>(i) * strip.line_stride : data + cells[i]);
-        if constexpr (Scaled) square[i] = hn::Mul(square[i], splat(factor));
+        Vector<T> value = load<T>(Gather ? corner : data + cells[i]);
+        if constexpr (Scaled) value = hn::Mul(value, splat(factor));
+        square[Gather ? lane_of<T>(i) : i] = value;
+        if (Gather) corner = opaque(corner + stride);
       }
       transpose<T>(square);
       if constexpr (Gather) {
@@ -121,7 +118,6 @@ void transfer_squares(const Tile& given_tile, const Strip& given_strip, T factor
           store<T>(square[i], cell);
         });
       } else {
-        const Index stride = opaque(strip.line_stride);
 #pragma GCC unroll 16
         for (int line = 0; line < lanes<T>; ++line, corner = opaque(corner + stride)) {
           store<T>(square[lane_of<T>(line)], corner);

@@ -128,14 +128,15 @@ HWY_INLINE Complex<T> load_elements(const std::byte* from) {
 }
 
 template <bool Stream = false, class T>
-HWY_INLINE void store_elements(Complex<T> x, std::byte* to) {
+HWY_INLINE void store_elements(Complex<T> x, std::byte* low, std::byte* high) {
   x = join_elements(x);
-  if constexpr (Stream) {
-    stream<T>(x.re, to);
-    stream<T>(x.im, to + vector_bytes<T>);
-  } else {
-    store_cells(x, to);
-  }
+  Stream ? stream<T>(x.re, low) : store<T>(x.re, low);
+  Stream ? stream<T>(x.im, high) : store<T>(x.im, high);
+}
+
+template <bool Stream = false, class T>
+HWY_INLINE void store_elements(Complex<T> x, std::byte* to) {
+  store_elements<Stream>(x, to, to + vector_bytes<T>);
 }
 
 /// The lane that holds a line: the inverse of `line_in`.
@@ -216,6 +217,7 @@ template <int Count, class Visit>
 HWY_INLINE void for_cells(std::byte* data, const Cell* cells, const Visit& visit) {
   constexpr int batch = std::min(Count, address_batch);
   static_assert(Count % batch == 0);
+  data = opaque(data);
 #pragma GCC unroll 4
   for (int first = 0; first < Count; first += batch) {
     Index offsets[batch];

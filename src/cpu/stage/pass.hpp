@@ -35,6 +35,8 @@ struct Side {
   int buffer = -1;
   /// In main memory, as opposed to a cache.
   bool far = false;
+  /// A thread's share of it would fill the L2 cache. Less is far only if other cores had it.
+  bool large = false;
 
   Index element_bytes() const { return static_cast<Index>(element.bytes); }
 

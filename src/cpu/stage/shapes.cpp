@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "base/arithmetic.hpp"
-#include "cpu/codelets.hpp"
 
 namespace weft::detail::cpu {
 
@@ -35,6 +34,16 @@ bool Shapes::streams(Index bytes, bool ragged, const RunnerSettings& settings) c
   return bytes >= shared / settings.node_ranks + settings.threads * caches().own / 2;
 }
 
+bool Shapes::streams_crowded(Index bytes_per_thread) const {
+  return forced_stream_bytes > 0 ? bytes_per_thread >= forced_stream_bytes
+                                 : !caches().amd && bytes_per_thread >= large_bytes;
+}
+
+bool Shapes::reads_wide(Index group_bytes, const Kernels& kernels) const {
+  const Index groups = wide_row_bytes / kernels.number_bytes();
+  return !caches().amd && groups * group_bytes <= slab_bytes * 9 / 8;
+}
+
 TileShape Shapes::tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const {
   const bool across = far && crowded;
   const Index wanted = across
@@ -58,6 +67,7 @@ Shapes shapes_of(int variant) {
       return {.tile_bytes = 6 << 10,
               .block_bytes = 32 << 10,
               .far_bytes = 32 << 10,
+              .large_bytes = 32 << 10,
               .threaded_bytes = 32 << 10,
               .stream_bytes = 32 << 10,
               .forced_stream_bytes = 32 << 10};

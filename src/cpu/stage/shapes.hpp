@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cpu/kernels.hpp"
 #include "program/runner.hpp"
 
 namespace weft::detail::cpu {
@@ -11,7 +12,8 @@ struct Caches {
   Index own;
   Index shared;
   /// On AMD's processors each few cores have a last cache of their own, and data goes from core to
-  /// core faster through main memory. They also gain nothing from prefetching far ahead.
+  /// core faster through main memory. They also gain nothing from prefetching far ahead,
+  /// or from long pieces of rows.
   bool amd;
 };
 
@@ -28,7 +30,7 @@ struct Shapes {
   /// A tile that stays in the L1 cache.
   Index tile_bytes = 18 << 10;
   /// Whole lines that go through each step together.
-  Index line_batch_bytes = 8 << 10;
+  Index line_batch_bytes = 12 << 10;
   /// What is taken of each row in main memory at a time, unless the tile would then exceed
   /// `slab_bytes`.
   Index row_bytes = 256;
@@ -41,11 +43,13 @@ struct Shapes {
   Index cached_bytes = 1200 << 10;
   /// A block between two passes, unless whole lines or planes need more.
   Index block_bytes = 96 << 10;
-  /// The data of a stage is fetched ahead from this size on, or from the next if other cores had
-  /// it.
+  /// A thread's share of a stage is fetched ahead from this size on, or from the next if other
+  /// cores had it.
   Index far_bytes = 2 << 20;
-  Index handed_bytes = 64 << 10;
-  /// A line is shared among threads from this size on.
+  Index handed_bytes = 128 << 10;
+  /// From this size on, that share and its results do not both stay in the L2 cache.
+  Index large_bytes = caches().own / 2;
+  /// A line is shared among threads from this size on, or from a third of it if they are many.
   Index threaded_bytes = 512 << 10;
   /// A copy, or the matrix of a long line, is written past the caches from this size on.
   Index stream_bytes = 3 << 20;
@@ -60,6 +64,14 @@ struct Shapes {
   /// Whether a rank's results should go past the caches. `ragged` rows end within a cache line, and
   /// take another copy to stream.
   bool streams(Index bytes, bool ragged, const RunnerSettings& settings) const;
+  /// The same for results whose lines compete for cache sets, and so would leave the L2 cache while
+  /// the stage is still at work on their neighbours.
+  bool streams_crowded(Index bytes_per_thread) const;
+  /// Whether large rows are better read in long pieces than fetched a tile ahead.
+  bool reads_wide(Index group_bytes, const Kernels& kernels) const;
+  bool shares_line(Index bytes, int threads) const {
+    return bytes >= (threads < 4 || caches().amd ? threaded_bytes : threaded_bytes / 3);
+  }
   /// For groups that take `piece_bytes` of each row. Crowded rows compete for the same cache sets.
   TileShape tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const;
 };

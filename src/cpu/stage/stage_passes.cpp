@@ -11,18 +11,18 @@ namespace weft::detail::cpu {
 StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
                          const RunnerSettings& settings, MethodMaker make_method)
     : shapes_(shapes_of(settings.variant)) {
-  const auto is_far = [&](const std::vector<Piece>& pieces) {
+  const Index share = tasks.bytes / tasks.threads;
+  large_ = share >= shapes_.large_bytes;
+  const auto side_of = [&](const Box& box, Element element, const std::vector<Piece>& pieces) {
     const bool handed_over = pieces.size() > 1 || (tasks.threads > 1 && !tasks.alone);
-    return handed_over ? tasks.bytes >= shapes_.handed_bytes
-                       : tasks.bytes / tasks.threads >= shapes_.far_bytes;
+    const bool far = share >= (handed_over ? shapes_.handed_bytes : shapes_.far_bytes);
+    return Side{box, element, pieces, -1, far, large_};
   };
   const Step& last = stage.steps.back();
-  Side target{last.box, last.element, stage.destinations, -1, is_far(stage.destinations)};
-  const Index results = target.box.count() * target.element_bytes();
-  const Index row_bytes = target.box.extent(tasks.order[0]) * target.element_bytes();
-  may_stream_ = shapes_.streams(results, row_bytes % cache_line != 0, settings);
+  Side input = side_of(stage.box, stage.element, stage.sources);
+  Side target = side_of(last.box, last.element, stage.destinations);
+  choose_streaming(chain, input, target, tasks, settings);
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
-  Side input{stage.box, stage.element, stage.sources, -1, is_far(stage.sources)};
   plan_read_ahead(chain, input, tasks);
   for (ChainLink& link : chain) {
     const auto rest = std::span(chain).subspan(&link - chain.data());
@@ -37,7 +37,8 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
       const LineUse use{.transform = std::get<Transform>(link.work),
                         .precision = stage.precision,
                         .streams = may_stream_ && output.buffer < 0,
-                        .variant = settings.variant};
+                        .variant = settings.variant,
+                        .threads = tasks.shared ? tasks.threads : 1};
       entry.pass = std::make_unique<TransformPass>(use, input, output, tasks.block_of(input.box),
                                                    make_method);
     }
@@ -56,6 +57,28 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   Index later_legs = 0;
   for (const Entry& entry : std::span(entries_).subspan(1)) later_legs += entry.pass->legs();
   if (read_ahead_) read_ahead_->set_legs(entries_.front().pass->legs(), later_legs);
+}
+
+void StagePasses::choose_streaming(const std::vector<ChainLink>& chain, const Side& input,
+                                   const Side& target, const StageTasks& tasks,
+                                   const RunnerSettings& settings) {
+  const Piece& piece = target.pieces.front();
+  const Index element = target.element_bytes();
+  const Index results = target.box.count() * element;
+  const Index row_bytes = target.box.extent(tasks.order[0]) * element;
+  const Index piece_bytes = piece.box.extent(tasks.order[0]) * element;
+  const auto* transform = std::get_if<Transform>(&chain.front().work);
+  const bool crowded =
+      chain.size() == 1 && transform != nullptr &&
+      crowds_caches(piece.strides[transform->axis] * element, target.box.extent(transform->axis)) &&
+      shapes_.streams_crowded(results / tasks.threads);
+  // Short pieces of rows, as in tile order, would each wait for their cache lines.
+  const bool scattered = results >= shapes_.stream_bytes && 8 * piece_bytes <= row_bytes &&
+                         piece_bytes <= shapes_.row_bytes;
+  may_stream_ =
+      crowded || scattered || shapes_.streams(results, row_bytes % cache_line != 0, settings);
+  streams_in_place_ =
+      crowded && input.pieces.size() == 1 && target.pieces.size() == 1 && input.box == target.box;
 }
 
 void StagePasses::plan_read_ahead(const std::vector<ChainLink>& chain, Side& input,
@@ -78,7 +101,8 @@ bool StagePasses::works_in_target(std::span<const ChainLink> links, const Side& 
   return !may_stream_ && target.pieces.size() == 1 && std::ranges::all_of(links, keeps_shape);
 }
 
-// Tiles across rows that end within a cache line would leave many such lines half written.
+// Tiles across rows that end within a cache line would leave many such lines half written. The
+// caller's rows may start anywhere, which matters if they are short.
 bool StagePasses::streams_by_blocks(const std::vector<ChainLink>& chain, const Side& target,
                                     const StageTasks& tasks) const {
   const auto* transform = std::get_if<Transform>(&chain.back().work);
@@ -91,7 +115,9 @@ bool StagePasses::streams_by_blocks(const std::vector<ChainLink>& chain, const S
   const auto has_rows = [&](const Piece& piece) {
     return piece.strides[fastest] == 1 && piece.first_array < 0;
   };
-  return block[fastest] * target.element_bytes() % cache_line != 0 &&
+  const Index row_bytes = block[fastest] * target.element_bytes();
+  const bool aligned = target.pieces.front().space == Space::workspace;
+  return (row_bytes % cache_line != 0 || (!aligned && row_bytes < shapes_.wide_row_bytes)) &&
          block.product() * target.element_bytes() <= plane_bytes / 2 &&
          std::ranges::all_of(target.pieces, has_rows);
 }

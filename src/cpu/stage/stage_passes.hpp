@@ -27,8 +27,10 @@ class StagePasses {
   const std::vector<Entry>& entries() const { return entries_; }
   /// Without one, the first pass fetches what it reads.
   const std::optional<ReadAhead>& read_ahead() const { return read_ahead_; }
-  /// Whether the results are too large to be worth keeping in the caches.
-  bool may_stream() const { return may_stream_; }
+  /// Whether the results should go past the caches. In place they are mostly there already.
+  bool streams(bool in_place) const { return in_place ? streams_in_place_ : may_stream_; }
+  /// As in `Side`.
+  bool large() const { return large_; }
   /// For one thread, or for all if they share the passes.
   Index scratch_bytes() const { return scratch_bytes_; }
   std::array<std::byte*, 2> buffers(std::byte* scratch, Index task) const {
@@ -38,6 +40,8 @@ class StagePasses {
   int sweeps() const;
 
  private:
+  void choose_streaming(const std::vector<ChainLink>& chain, const Side& input, const Side& target,
+                        const StageTasks& tasks, const RunnerSettings& settings);
   void plan_read_ahead(const std::vector<ChainLink>& chain, Side& input, const StageTasks& tasks);
   bool streams_by_blocks(const std::vector<ChainLink>& chain, const Side& target,
                          const StageTasks& tasks) const;
@@ -48,7 +52,9 @@ class StagePasses {
   Shapes shapes_;
   std::vector<Entry> entries_;
   std::optional<ReadAhead> read_ahead_;
-  bool may_stream_;
+  bool large_;
+  bool may_stream_ = false;
+  bool streams_in_place_ = false;
   std::array<Index, 2> buffer_bytes_{};
   Index second_buffer_at_ = 0;
   /// Tasks take turns with the buffers if a block waits there to be streamed.

@@ -22,11 +22,12 @@ class StageRunner final : public Runner {
   }
 
   void run(const Addresses& addresses) override {
-    const bool stream = passes_.may_stream() && !in_place(addresses);
+    const bool stream = passes_.streams(false) && passes_.streams(in_place(addresses));
     const Index count = tasks_.cuts.count();
     for_each_task(workers(), tasks_.chunks, [&](Index chunk, int thread) {
       std::byte* scratch = addresses.scratch + thread * passes_.scratch_bytes();
       Lookahead ahead;
+      ahead.claims = !passes_.large();
       const Index end = share_start(count, tasks_.chunks, chunk + 1);
       for (Index task = share_start(count, tasks_.chunks, chunk); task < end; ++task) {
         // What follows may be at work in another thread, and must then not be prefetched.
@@ -58,7 +59,6 @@ class StageRunner final : public Runner {
   /// The threads that take tasks of their own.
   int workers() const { return tasks_.shared ? 1 : tasks_.threads; }
 
-  /// Then the results are in the cache already, and streaming them would only evict them.
   bool in_place(const Addresses& addresses) const {
     const std::byte* first = addresses.locate(first_destination_);
     return std::any_of(sources_.begin(), sources_.end(),
@@ -90,6 +90,7 @@ class StageRunner final : public Runner {
     const Pass& pass = *entry.pass;
     const auto run_part = [&](const Box& part, std::byte* own_work, int threads) {
       Lookahead ahead;
+      ahead.claims = !passes_.large();
       pass.run(block, part, {own_work, threads, ahead});
       drain(ahead);
     };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
+#include "cpu/kernels.hpp"
 #include "cpu/stage/threads.hpp"
 
 namespace weft::detail::cpu {
@@ -20,16 +21,18 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
   }
   alone = alone && stage.box.extent(0) > 1;
   // Where handing data from thread to thread is slow, it takes more of it to pay.
-  threads = threads_for(alone || !caches().amd ? bytes : bytes / 3, most_threads);
+  threads = threads_for(alone || !caches().amd ? bytes : bytes / 6, most_threads);
+  if (threads > 1) tile_lines = std::max(kernels_for(stage.precision).lanes, max_lanes / 2);
   if (alone && whole.count() == 1 && whole[order[0]]) {
     // Long lines without gaps fill the lanes by themselves.
     const bool is_long = bytes / stage.box.extent(0) >= 4 << 10;
-    tile_lines = is_long && stage.box.extent(0) < 4 * Index{max_lanes} * threads ? 1 : max_lanes;
+    if (is_long && stage.box.extent(0) < 4 * Index{max_lanes} * threads) tile_lines = 1;
   }
   const Index points = stage.box.count();
   // Threads can help each other with a large share. A small one is best kept in its own cache.
+  constexpr Index part_bytes = 128 << 10;
   const Index parts =
-      threads == 1 ? 1 : threads * std::clamp<Index>(bytes / threads / caches().own, 1, 8);
+      threads == 1 ? 1 : threads * std::clamp<Index>(bytes / threads / part_bytes, 1, 8);
   Index wanted = points / parts;
   if (chain.size() > 1) wanted = std::min(wanted, shapes.block_bytes / ceil_div(bytes, points));
   cuts = cut_box(stage.box, whole, order, fastest_first(stage.destinations.front())[0], wanted,

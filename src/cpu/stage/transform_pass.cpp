@@ -21,6 +21,7 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
     if (axis != transform_.axis)
       block_lines_ *= std::min(block_extents[axis], input_.box.extent(axis));
   }
+  use.threads = static_cast<int>(std::max<Index>(use.threads / block_lines_, 1));
   use.gapless_input = use.gapless_output = !split_;
   for (const Region& region : cut_regions(input_, output_, AxisSet().set(transform_.axis))) {
     Lines made = make_lines(region);
@@ -28,7 +29,7 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
       use.tiled = true;
       continue;
     }
-    const Lines& lines = regions_.emplace_back(std::move(made));
+    Lines& lines = regions_.emplace_back(std::move(made));
     const Index bytes = std::ssize(lines.strands) * Index{sizeof(Segment)};
     segment_bytes_ = std::max(segment_bytes_, round_up(bytes, cache_line));
     Box typical = lines.box;
@@ -36,7 +37,9 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
       typical.upper[axis] =
           std::min(typical.upper[axis], typical.lower[axis] + block_extents[axis]);
     }
-    use.lines = std::max(use.lines, make_loops(lines, typical).extents[0]);
+    lines.usual_extents = typical.extents();
+    lines.usual_loops = make_loops(lines, typical, 1);
+    use.lines = std::max(use.lines, lines.usual_loops.extents[0]);
     use.input_segments = std::max(use.input_segments, std::ssize(region.inputs));
     use.output_segments = std::max(use.output_segments, std::ssize(region.outputs));
     note_strides(use, lines);
@@ -88,6 +91,7 @@ void TransformPass::note_strides(LineUse& use, const Lines& lines) const {
     common = whole && (regions_.size() == 1 || common == stride) ? stride : 0;
     if (gapless || !strand.side->far) continue;
     use.far_rows = true;
+    use.large_input |= input && input_.large;
     (input ? use.crowded_input : use.crowded_output) |= crowds_caches(stride, transform_.length);
   }
 }
@@ -126,7 +130,7 @@ double TransformPass::bundle_cost(const Lines& lines, int axis, Index extent) co
   return cost * static_cast<double>(round_up(extent, lanes_)) / static_cast<double>(extent);
 }
 
-TransformPass::Loops TransformPass::make_loops(const Lines& lines, const Box& box) const {
+TransformPass::Loops TransformPass::choose_bundles(const Lines& lines, const Box& box) const {
   Loops loops;
   for (const Index axis : lines.axes) {
     const Index extent = axis == box.dimensions() ? 2 : box.extent(axis);
@@ -156,6 +160,30 @@ TransformPass::Loops TransformPass::make_loops(const Lines& lines, const Box& bo
   }
   std::rotate(&loops.axes[0], &loops.axes[best], &loops.axes[best] + 1);
   std::rotate(&loops.extents[0], &loops.extents[best], &loops.extents[best] + 1);
+  return loops;
+}
+
+TransformPass::Loops TransformPass::make_loops(const Lines& lines, const Box& box,
+                                               Index tiles) const {
+  Loops loops = choose_bundles(lines, box);
+  if (tiles > 1) {
+    std::copy_backward(&loops.axes[1], &loops.axes[loops.count], &loops.axes[loops.count] + 1);
+    std::copy_backward(&loops.extents[1], &loops.extents[loops.count],
+                       &loops.extents[loops.count] + 1);
+    loops.axes[1] = box.dimensions() + 1;
+    loops.extents[1] = tiles;
+    ++loops.count;
+  }
+  const auto count_alike = [&](std::span<const Strand> strands) {
+    int loop = 1;
+    const auto alike = [&](const Strand& strand) {
+      return strand.stride(loops.axes[loop]) == strands.front().stride(loops.axes[loop]);
+    };
+    while (loop < loops.count && std::ranges::all_of(strands, alike)) ++loop;
+    return loop;
+  };
+  loops.inputs_alike = count_alike(std::span(lines.strands).first(lines.inputs));
+  loops.outputs_alike = count_alike(std::span(lines.strands).subspan(lines.inputs));
   return loops;
 }
 
@@ -193,15 +221,17 @@ void TransformPass::run_tiles(const Block& block, const Lines& lines, Box box,
 
 void TransformPass::run_box(const Block& block, const Lines& lines, const Box& box, Index first,
                             Index tiles, const Worker& worker) const {
-  Loops loops = make_loops(lines, box);
-  if (tiles > 1) {
-    std::copy_backward(&loops.axes[1], &loops.axes[loops.count], &loops.axes[loops.count] + 1);
-    std::copy_backward(&loops.extents[1], &loops.extents[loops.count],
-                       &loops.extents[loops.count] + 1);
-    loops.axes[1] = box.dimensions() + 1;
-    loops.extents[1] = tiles;
-    ++loops.count;
+  bool usual = tiles == 1;
+  for (int axis = 0; axis < box.dimensions(); ++axis) {
+    usual = usual && box.extent(axis) == lines.usual_extents[axis];
   }
+  if (usual) return run_loops(block, lines, box, lines.usual_loops, first, worker);
+  run_loops(block, lines, box, make_loops(lines, box, tiles), first, worker);
+}
+
+void TransformPass::run_loops(const Block& block, const Lines& lines, const Box& box,
+                              const Loops& loops, Index first, const Worker& worker) const {
+  const Index tiles = loops.count > 1 && loops.axes[1] > box.dimensions() ? loops.extents[1] : 1;
   const Strand& output = lines.strands.back();
   const bool joins_rows =
       tiles > 1 &&
@@ -244,31 +274,23 @@ void TransformPass::run_box(const Block& block, const Lines& lines, const Box& b
     if (block.next_axis < 0) return Index{0};
     return bytes + strand.strides[block.next_axis] * box.extent(block.next_axis);
   };
-  const auto alike = [&](std::size_t begin, std::size_t end, int loop) {
-    const auto stride = [&](std::size_t i) { return lines.strands[i].stride(loops.axes[loop]); };
-    for (std::size_t i = begin + 1; i < end; ++i) {
-      if (stride(i) != stride(begin)) return false;
-    }
-    return true;
-  };
-  // The loops from the first on along which all segments of a side keep their distances.
-  int inputs_alike = 1;
-  int outputs_alike = 1;
-  while (inputs_alike < loops.count && alike(0, lines.inputs, inputs_alike)) ++inputs_alike;
-  while (outputs_alike < loops.count && alike(lines.inputs, segments.size(), outputs_alike)) {
-    ++outputs_alike;
-  }
+  std::byte* work = worker.work + segment_bytes_;
+  bool stacks = loops.count > 1 && segments.size() == 2;
   for (int loop = 0; loop < loops.count;) {
-    bundle.input.repeats = loop > 0 && loop < inputs_alike;
-    bundle.output.repeats = loop > 0 && loop < outputs_alike;
+    bundle.input.repeats = loop > 0 && loop < loops.inputs_alike;
+    bundle.output.repeats = loop > 0 && loop < loops.outputs_alike;
     if (joins_rows) {
       bundle.lines_before = done[1] * bundle.lines;
       bundle.lines_after = (tiles - 1 - done[1]) * bundle.lines;
     }
     bundle.input.next = next(0);
     bundle.output.next = next(lines.inputs);
-    method_->run(bundle, worker.work + segment_bytes_, worker.threads, worker.ahead);
-    for (loop = 1; loop < loops.count; ++loop) {
+    stacks = stacks && method_->run_stack(bundle,
+                                          {loops.extents[1], lines.strands[0].stride(loops.axes[1]),
+                                           output.stride(loops.axes[1])},
+                                          work, worker.ahead);
+    if (!stacks) method_->run(bundle, work, worker.threads, worker.ahead);
+    for (loop = stacks ? 2 : 1; loop < loops.count; ++loop) {
       if (++done[loop] < loops.extents[loop]) {
         advance(loop, 1);
         break;

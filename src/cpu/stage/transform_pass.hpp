@@ -37,6 +37,17 @@ class TransformPass final : public Pass {
     Index stride(int axis) const { return axis < strides.size() ? strides[axis] : tile_stride; }
   };
 
+  /// Nested loops over lines, innermost first. The first runs through a bundle.
+  struct Loops {
+    /// Each loop may stand for several axes, and has the strides of this one.
+    std::array<int, Indices::capacity + 1> axes{};
+    std::array<Index, Indices::capacity + 1> extents{};
+    int count = 0;
+    /// The loops from the first on along which all segments of a side keep their distances.
+    int inputs_alike = 1;
+    int outputs_alike = 1;
+  };
+
   struct Lines {
     Box box;
     /// Those of the input, then those of the output.
@@ -50,25 +61,23 @@ class TransformPass final : public Pass {
     /// in where they lie: the tiles of a workspace in tile order. The pieces are those of the
     /// first.
     Index tile_width = 0;
-  };
-
-  /// Nested loops over lines, innermost first. The first runs through a bundle.
-  struct Loops {
-    /// Each loop may stand for several axes, and has the strides of this one.
-    std::array<int, Indices::capacity + 1> axes{};
-    std::array<Index, Indices::capacity + 1> extents{};
-    int count = 0;
+    /// The extents of most blocks, and the loops for those.
+    Indices usual_extents{};
+    Loops usual_loops{};
   };
 
   Lines make_lines(const Region& region) const;
   bool join_tiles(Lines& lines, const Lines& next) const;
   void note_strides(LineUse& use, const Lines& lines) const;
-  Loops make_loops(const Lines& lines, const Box& box) const;
+  Loops make_loops(const Lines& lines, const Box& box, Index tiles) const;
+  Loops choose_bundles(const Lines& lines, const Box& box) const;
   double bundle_cost(const Lines& lines, int axis, Index extent) const;
   void run_tiles(const Block& block, const Lines& lines, Box box, const Worker& worker) const;
   /// `box` lies in the first tile, and stands for the same part of `tiles` tiles from `first` on.
   void run_box(const Block& block, const Lines& lines, const Box& box, Index first, Index tiles,
                const Worker& worker) const;
+  void run_loops(const Block& block, const Lines& lines, const Box& box, const Loops& loops,
+                 Index first, const Worker& worker) const;
 
   Transform transform_;
   Side input_;
