@@ -128,16 +128,7 @@ struct SolveLines {
   }
 };
 
-/// Shells of one width, in units of that width. A mode counts if its |k|² is at least `least` and
-/// below `beyond`, and its shell is the nearest to floor(|k| + `offset`).
-struct EvenShells {
-  /// For each internal axis and index: k², and the modes that it stands for.
-  std::vector<std::vector<double>> squares;
-  std::vector<std::vector<double>> weights;
-  double offset = 0;
-  double least = 0;
-  double beyond = 0;
-};
+struct ShellTables;
 
 /// Last on store, in place of writing the elements: adds to sums with a row of `shells` for each
 /// batch entry or, over fields, for each product. The call's output is a `ShellTally` on the host,
@@ -148,8 +139,8 @@ struct SumShells {
   /// The same from the squared magnitude of the element. Null over fields.
   std::shared_ptr<const Expression> terms_of_power;
   Index shells = 0;
-  /// The same as tables. Null over fields, for other shells, and for very long axes.
-  std::shared_ptr<const EvenShells> even{};
+  /// The same as tables. Null over fields, and for very long axes.
+  std::shared_ptr<const ShellTables> tables{};
 };
 
 /// An `Operation` that has been checked: a `Callback` has its types, a `Multiply` has its strides,

@@ -23,7 +23,9 @@ ElementWork evaluate_work(const Evaluate& formula, const Indices& corner) {
 /// A sheet is summed in a fixed order. Which thread then takes its sums does not matter.
 ElementWork shells_work(const SumShells& sum, const Indices& corner) {
   const FormulaMachine machine(sum.terms, corner);
-  const auto add_sheet = [machine, shells = sum.shells, even = sum.even](const Sheet& sheet) {
+  const bool fits = sum.tables && sum.tables->offset && is_complex(sum.terms.output);
+  const auto even = fits ? sum.tables : nullptr;
+  const auto add_sheet = [machine, shells = sum.shells, even](const Sheet& sheet) {
     ShellTally::Share& share = reinterpret_cast<ShellTally*>(sheet.addresses.output)->take();
     ShellSink sink{share.partial.data(), shells};
     if (even && sheet.rows > 1 && sheet.columns >= ShellTally::lanes &&

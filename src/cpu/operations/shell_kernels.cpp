@@ -19,7 +19,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class Stored>
 class ShellAdder {
  public:
-  ShellAdder(const EvenShells& shells, const Sheet& sheet, ShellSink& sink)
+  ShellAdder(const ShellTables& shells, const Sheet& sheet, ShellSink& sink)
       : shells_(shells), sheet_(sheet), sink_(sink) {}
 
   void run() {
@@ -83,8 +83,8 @@ class ShellAdder {
       power = hn::Mul(power, hn::Mul(hn::LoadU(tag, weights + at), hn::Set(tag, weight)));
       if (at < done) power = hn::IfThenZeroElse(hn::FirstN(tag, done - at), power);
       const auto squared = hn::Add(hn::LoadU(tag, squares + at), hn::Set(tag, base));
-      const auto inside = hn::And(hn::Ge(squared, hn::Set(tag, shells_.least)),
-                                  hn::Lt(squared, hn::Set(tag, shells_.beyond)));
+      const auto inside = hn::And(hn::Ge(squared, hn::Set(tag, shells_.thresholds.front())),
+                                  hn::Lt(squared, hn::Set(tag, shells_.thresholds.back())));
       hn::StoreU(hn::IfThenElseZero(inside, power), tag, terms_ + count_);
       hn::StoreU(squared, tag, squares_ + count_);
       if ((count_ += lanes) == capacity) flush();
@@ -101,7 +101,7 @@ class ShellAdder {
     alignas(64) std::int32_t places[capacity];
     const Index count = count_;
     for (Index i = 0; i < count; i += lanes) {
-      const auto k = hn::Add(hn::Sqrt(hn::LoadU(tag, squares_ + i)), hn::Set(tag, shells_.offset));
+      const auto k = hn::Add(hn::Sqrt(hn::LoadU(tag, squares_ + i)), hn::Set(tag, *shells_.offset));
       const auto shell = hn::Max(hn::Min(hn::Floor(k), last), hn::Zero(tag));
       least = hn::Min(least, shell);
       most = hn::Max(most, shell);
@@ -116,7 +116,7 @@ class ShellAdder {
     count_ = 0;
   }
 
-  const EvenShells& shells_;
+  const ShellTables& shells_;
   const Sheet& sheet_;
   ShellSink& sink_;
   alignas(64) double squares_[capacity];
@@ -124,7 +124,7 @@ class ShellAdder {
   Index count_ = 0;
 };
 
-void add_sheet(const EvenShells& shells, ElementType type, const Sheet& sheet, ShellSink& sink) {
+void add_sheet(const ShellTables& shells, ElementType type, const Sheet& sheet, ShellSink& sink) {
   type == ElementType::complex64 ? ShellAdder<float>(shells, sheet, sink).run()
                                  : ShellAdder<double>(shells, sheet, sink).run();
 }
@@ -137,7 +137,7 @@ namespace weft::detail::cpu {
 
 HWY_EXPORT(add_sheet);
 
-void add_to_even_shells(const EvenShells& shells, ElementType type, const Sheet& sheet,
+void add_to_even_shells(const ShellTables& shells, ElementType type, const Sheet& sheet,
                         ShellSink& sink) {
   HWY_DYNAMIC_DISPATCH(add_sheet)(shells, type, sheet, sink);
 }

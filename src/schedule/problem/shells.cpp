@@ -6,6 +6,7 @@
 
 #include "base/arithmetic.hpp"
 #include "formula/numbers.hpp"
+#include "program/shell_tables.hpp"
 #include "schedule/problem/wavenumbers.hpp"
 
 namespace weft::detail {
@@ -109,27 +110,24 @@ std::shared_ptr<const Expression> terms_of(const Problem& problem, const Shells&
   return std::make_shared<Expression>(std::move(expression));
 }
 
-std::shared_ptr<const EvenShells> even_shells(const Problem& problem, const Shells& shells) {
+std::shared_ptr<const ShellTables> tables_of(const Problem& problem, const Shells& shells) {
+  if (std::ranges::max(problem.spectral_extents()) > longest_table) return nullptr;
   const std::optional<double> width = common_width(shells.edges);
-  if (!width || std::ranges::max(problem.spectral_extents()) > longest_table) return nullptr;
-  const double scale = (1 + on_edge) / *width;
-  const std::vector<double> thresholds = thresholds_of(shells.edges);
-  EvenShells even{{{}},
-                  {{}},
-                  1 - shells.edges[1] / *width,
-                  thresholds[0] * square(scale),
-                  thresholds.back() * square(scale)};
+  const double scale = width ? (1 + on_edge) / *width : 1;
+  ShellTables tables{{{}}, {{}}, thresholds_of(shells.edges)};
+  for (double& threshold : tables.thresholds) threshold *= square(scale);
+  if (width) tables.offset = 1 - shells.edges[1] / *width;
   for (int number = 1; number < problem.dimensions(); ++number) {
     const Axis& axis = problem.axes[number];
     const double unit = unit_of(problem, shells, number) * scale;
-    std::vector<double>& squares = even.squares.emplace_back();
-    std::vector<double>& weights = even.weights.emplace_back();
+    std::vector<double>& squares = tables.squares.emplace_back();
+    std::vector<double>& weights = tables.weights.emplace_back();
     for (Index index = 0; index < axis.spectral_extent(); ++index) {
       squares.push_back(square(unit * periods_of(axis, index)));
       weights.push_back(weight_of(axis, index));
     }
   }
-  return std::make_shared<EvenShells>(std::move(even));
+  return std::make_shared<ShellTables>(std::move(tables));
 }
 
 /// A value of k² along one axis, and the modes that have it.
@@ -234,7 +232,7 @@ SumShells sum_shells(const Problem& problem, ElementType type) {
   if (fields > 1) {
     sum.terms.input_fields = sum.terms.output_fields = fields;
   } else {
-    if (is_complex(type)) sum.even = even_shells(problem, shells);
+    sum.tables = tables_of(problem, shells);
     sum.terms_of_power = terms_of(problem, shells, [&](Builder& builder) {
       return std::vector{Number::read(builder, Op::input, 0, real_type(type)).re};
     });
