@@ -67,6 +67,10 @@ void add_plan_options(const Command& command, Options& options) {
   command.choice("--transport", options.transport,
                  "shared, alltoall, datatype, p2p or pipelined;\non GPUs also ipc, nccl, "
                  "nccl-pipelined,\nnvshmem or nvshmem-pipelined");
+  command.option("--workspace-limit", "SIZE", "The most workspace on a rank, such as 16MiB",
+                 [&](const std::string& text) { options.workspace_limit = parse_bytes(text); });
+  command.choice("--exchange-precision", options.exchange_precision,
+                 "Of messages: full (default), single or half");
   command.choice("--effort", options.tuning.effort, "estimate (default), measure or patient");
   command.option("--wisdom", "FILE", "Keeps tuned choices between runs",
                  [&](const std::string& path) { options.tuning.wisdom = path; });

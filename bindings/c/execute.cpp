@@ -20,14 +20,15 @@ Call call_of(const weft_call* callers) {
 }
 
 template <class TwoWay>
-void run_one_way(TwoWay& plan, const Request& request) {
+void run_one_way(TwoWay& plan, const Request& request, bool whole) {
   const auto& [action, source, destination, call] = request;
   const bool forward = action == WEFT_ACTION_FORWARD;
-  if (plan.in_place() && source.data == destination.data && source.entries.empty()) {
-    return forward ? plan.forward_in_place(destination, call)
-                   : plan.backward_in_place(destination, call);
+  const bool same = plan.in_place() && source.data == destination.data && source.entries.empty();
+  const Buffer& from = same ? destination : source;
+  if (!whole) {
+    return plan.start(forward ? Direction::forward : Direction::backward, from, destination, call);
   }
-  forward ? plan.forward(source, destination, call) : plan.backward(source, destination, call);
+  forward ? plan.forward(from, destination, call) : plan.backward(from, destination, call);
 }
 
 void run_halo(Halo& halo, const Request& request, bool whole) {
@@ -54,15 +55,12 @@ void run_spectrum(PowerSpectrum& spectrum, const Request& request) {
 /// Refuses an action that this kind of plan does not have.
 void check_action(const weft_plan* plan, weft_action action, bool whole) {
   if (action == WEFT_ACTION_CONVOLVE) {
-    if (!whole) refuse("a convolution has no halves");
     plan_as<Convolution>(plan, "a convolution");
   } else if (action == WEFT_ACTION_SUM_POWER) {
     if (!whole) refuse("a power spectrum has no halves");
     plan_as<PowerSpectrum>(plan, "a power spectrum");
   } else if (action == WEFT_ACTION_FILL_HALO || action == WEFT_ACTION_SUM_HALO) {
     plan_as<Halo>(plan, "a halo");
-  } else if (!whole) {
-    plan_as<Redistribution>(plan, "a redistribution");
   } else if (dynamic_cast<Plan*>(plan->plan.get()) == nullptr) {
     plan_as<Redistribution>(plan, "a transform or a redistribution");
   }
@@ -70,16 +68,14 @@ void check_action(const weft_plan* plan, weft_action action, bool whole) {
 
 void run_request(PlanBase& plan, const Request& request, bool whole) {
   const auto& [action, source, destination, call] = request;
-  if (auto* transform = dynamic_cast<Plan*>(&plan)) return run_one_way(*transform, request);
+  if (auto* transform = dynamic_cast<Plan*>(&plan)) return run_one_way(*transform, request, whole);
   if (auto* halo = dynamic_cast<Halo*>(&plan)) return run_halo(*halo, request, whole);
   if (auto* convolution = dynamic_cast<Convolution*>(&plan)) {
-    return convolution->execute(source, destination, call);
+    return whole ? convolution->execute(source, destination, call)
+                 : convolution->start(source, destination, call);
   }
   if (auto* spectrum = dynamic_cast<PowerSpectrum*>(&plan)) return run_spectrum(*spectrum, request);
-  auto& redistribution = dynamic_cast<Redistribution&>(plan);
-  if (whole) return run_one_way(redistribution, request);
-  const auto direction = action == WEFT_ACTION_FORWARD ? Direction::forward : Direction::backward;
-  redistribution.start(direction, source, destination, call);
+  run_one_way(dynamic_cast<Redistribution&>(plan), request, whole);
 }
 
 weft_status submit(bool whole, weft_plan* plan, const weft_action& action,
@@ -114,11 +110,15 @@ weft_status weft_start(weft_plan* plan, weft_action action, weft_buffer source,
   return submit(false, plan, action, source, destination, call);
 }
 
-weft_status weft_finish(weft_plan* plan) {
+weft_status weft_progress(weft_plan* plan, int* done) {
   return guard([&] {
-    if (auto* halo = dynamic_cast<Halo*>(required(plan, "plan").plan.get())) return halo->finish();
-    plan_as<Redistribution>(plan, "a redistribution or a halo").finish();
+    const bool complete = required(plan, "plan").plan->progress();
+    if (done != nullptr) *done = complete ? 1 : 0;
   });
+}
+
+weft_status weft_finish(weft_plan* plan) {
+  return guard([&] { required(plan, "plan").plan->finish(); });
 }
 
 weft_status weft_forward(weft_plan* plan, const void* input, void* output) {

@@ -39,6 +39,7 @@ Result common_options(const weft_options& given) {
   if (given.workspace != nullptr) options.workspace = given.workspace->workspace;
   options.defer_workspace = given.defer_workspace != 0;
   options.tuning = tuning_of(given);
+  options.workspace_limit = given.workspace_limit;
   return options;
 }
 
@@ -57,6 +58,8 @@ Options transform_options(const weft_options* callers) {
   }
   options.norm = checked_choice(given.norm, Norm::forward, "weft_norm");
   options.engine = checked_choice(given.engine, Engine::vkfft, "weft_engine");
+  options.exchange_precision =
+      checked_choice(given.exchange_precision, ExchangePrecision::half, "weft_exchange_precision");
   options.modes = from_c(given.modes);
   options.samples = from_c(given.samples);
   options.input = from_c(given.input);
@@ -86,6 +89,7 @@ ExchangeOptions exchange_options(const weft_options* callers) {
       {"kinds", given.kinds.count != 0},
       {"norm", integer_in(given.norm) != 0},
       {"engine", integer_in(given.engine) != 0},
+      {"exchange_precision", integer_in(given.exchange_precision) != 0},
       {"modes", given.modes.count != 0},
       {"samples", given.samples.count != 0},
       {"input", asks_anything(given.input)},

@@ -75,6 +75,11 @@ module weft_m_c_plan
       type(c_buffer), value :: source, destination
       type(c_call), intent(in) :: options
     end function
+    integer(c_int) function c_progress(plan, done) bind(c, name="weft_progress")
+      import
+      type(c_ptr), value :: plan
+      integer(c_int), intent(inout) :: done
+    end function
     integer(c_int) function c_finish(plan) bind(c, name="weft_finish")
       import
       type(c_ptr), value :: plan

@@ -88,6 +88,8 @@ module weft_m_c_types
     type(c_funptr) :: interrupted = c_null_funptr
     type(c_ptr) :: interrupt_data = c_null_ptr
     integer(c_int) :: direction = 0, overwrite_source = 0, split_rule = 0
+    integer(c_size_t) :: workspace_limit = 0
+    integer(c_int) :: exchange_precision = 0
   end type
 
   type, bind(c) :: c_call

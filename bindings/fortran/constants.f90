@@ -32,6 +32,7 @@ module weft_m_constants
       weft_backward_source, weft_backward_destination, weft_spectral_side
     enumerator :: weft_action_forward = 0, weft_action_backward, weft_action_convolve, &
       weft_action_fill_halo, weft_action_sum_halo, weft_action_sum_power
+    enumerator :: weft_exchange_full = 0, weft_exchange_single, weft_exchange_half
     enumerator :: weft_text = 0, weft_json
     enumerator :: weft_sparse_nbx = 0, weft_sparse_pcx, weft_sparse_rsx
   end enum

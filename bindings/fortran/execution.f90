@@ -11,7 +11,7 @@ module weft_m_execution
   implicit none
   private
   public :: weft_buffer, weft_call, weft_execute, weft_start, weft_finish, weft_copy_array
-  public :: weft_address, buffer_fields, array_buffer, buffer_to_c, run_on_arrays
+  public :: weft_progress, weft_address, buffer_fields, array_buffer, buffer_to_c, run_on_arrays
 
   !> The address of an array, with whatever is known about it.
   type :: weft_buffer
@@ -118,7 +118,7 @@ contains
     call submit(c_execute, plan, action, .false., source, destination, options, error)
   end subroutine
 
-  !> The first half of a redistribution or a halo exchange.
+  !> The first half of a call, which waits for no other rank.
   subroutine weft_start(plan, action, source, destination, options, error)
     type(weft_plan), intent(in) :: plan
     integer, intent(in) :: action
@@ -238,6 +238,18 @@ contains
       side = merge(1, size(sides), sides(1)%element%bytes == form%element_bytes)
       made%fault = mismatch_text(name, form, sides(side))//c_null_char
     end subroutine
+  end subroutine
+
+  !> Does all that needs no waiting. `done` tells whether the call is complete.
+  subroutine weft_progress(plan, done, error)
+    type(weft_plan), intent(in) :: plan
+    logical, intent(out), optional :: done
+    integer, intent(out), optional :: error
+    integer(c_int) :: complete
+
+    complete = 0
+    call report(c_progress(plan%handle, complete), error)
+    if (present(done)) done = complete /= 0
   end subroutine
 
   subroutine weft_finish(plan, error)

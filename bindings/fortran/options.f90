@@ -59,6 +59,10 @@ module weft_m_options
     !> For transforms and convolutions. A call may leave any values in its source.
     logical :: overwrite_source = .false.
     integer :: split_rule = weft_split_balanced
+    !> For all plans: the most bytes of workspace on any rank; 0 sets none.
+    integer(int64) :: workspace_limit = 0
+    !> For transforms and convolutions.
+    integer :: exchange_precision = weft_exchange_full
   end type
 
   !> The C structure, and what it points to.
@@ -101,6 +105,8 @@ contains
            backward_store=c_operations(), interrupted=from%interrupted, &
            interrupt_data=from%interrupt_data, direction=from%direction, &
            overwrite_source=flag(from%overwrite_source), split_rule=from%split_rule)
+      to%workspace_limit = from%workspace_limit
+      to%exchange_precision = from%exchange_precision
       call operations_to_c(from%forward_load, dimensions, made%forward_load, to%forward_load)
       call operations_to_c(from%forward_store, dimensions, made%forward_store, to%forward_store)
       call operations_to_c(from%backward_load, dimensions, made%backward_load, to%backward_load)

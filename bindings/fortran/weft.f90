@@ -5,7 +5,7 @@ module weft
   use weft_m_devices
   use weft_m_errors, only: weft_check, weft_error_message
   use weft_m_execution, only: weft_address, weft_buffer, weft_call, weft_copy_array, &
-                              weft_execute, weft_finish, weft_start
+                              weft_execute, weft_finish, weft_progress, weft_start
   use weft_m_files
   use weft_m_layouts, only: weft_dense_layout, weft_layout, weft_pencil, weft_placement, &
                             weft_placement_of, weft_split

@@ -18,6 +18,8 @@ class WEFT_API Convolution : public PlanBase {
               const std::vector<Operation>& operations, const Options& options = {});
 
   void execute(const Buffer& input, const Buffer& output, const Call& call = {});
+  /// Its first half, as in `Plan::start`.
+  void start(const Buffer& input, const Buffer& output, const Call& call = {});
 
   /// This rank's part of the far side, which is how an array for `Multiply` lies.
   const Layout& middle_layout() const;

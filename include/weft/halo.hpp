@@ -37,7 +37,6 @@ class WEFT_API Halo : public PlanBase {
   /// sum lets it read the ghost cells.
   void start_fill(const Buffer& data, const Call& call = {});
   void start_sum(const Buffer& data, const Call& call = {});
-  void finish();
 
   /// This rank's own points with the array's strides, as a transform of the interior needs them.
   /// Its first element lies at `input_layout().offset(interior_layout().box.lower)`.

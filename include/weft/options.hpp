@@ -12,6 +12,10 @@
 
 namespace weft::inline WEFT_ABI {
 
+/// How many bits of each real travel in the messages of a transform: all, 32 or 16.
+enum class ExchangePrecision { full, single, half };
+WEFT_API const char* name_of(ExchangePrecision value);
+
 /// How the choices that the caller left open are made.
 struct Tuning {
   Effort effort = Effort::estimate;
@@ -92,6 +96,11 @@ struct Options {
   bool overwrite_source = false;
   /// How the built-in layouts share an axis.
   SplitRule split_rule = SplitRule::balanced;
+  /// The most bytes of workspace on any rank; 0 sets none. A plan that would need more works in
+  /// rounds within the array that it writes.
+  std::size_t workspace_limit = 0;
+  /// Each exchange then adds a relative L2 error of at most 6e-8 for `single`, or 2e-4 for `half`.
+  ExchangePrecision exchange_precision = ExchangePrecision::full;
 };
 
 /// Options of a redistribution or a halo exchange. They mean what they do in `Options`.
@@ -107,7 +116,11 @@ struct ExchangeOptions {
   Workspace workspace{};
   bool defer_workspace = false;
   Tuning tuning{};
+  std::size_t workspace_limit = 0;
 };
+
+/// Reads a size such as "4096", "16MiB" or "1.5 GB". K, M, G and T alone are powers of 1024.
+WEFT_API std::size_t parse_bytes(std::string_view text);
 
 /// Options of one call.
 struct Call {

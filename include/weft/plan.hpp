@@ -23,6 +23,10 @@ class WEFT_API Plan : public PlanBase {
   /// In place. `data` may have the element type of either side.
   void forward_in_place(const Buffer& data, const Call& call = {});
   void backward_in_place(const Buffer& data, const Call& call = {});
+  /// The first half of a call, which waits for no other rank. Until `finish` returns, the source
+  /// may only be read and the destination not touched. In place, pass the same array twice.
+  void start(Direction direction, const Buffer& source, const Buffer& destination,
+             const Call& call = {});
 
   /// The kind of each axis, with the halved one as `rfft`.
   const std::vector<Kind>& kinds() const;

@@ -79,6 +79,12 @@ class WEFT_API PlanBase {
 
   Report report() const;
 
+  /// The rest of a call that was started. `progress` does all that needs no waiting for other
+  /// ranks, and tells whether the call is complete; call it often, since messages move only within
+  /// MPI. `finish` must follow. It throws another rank's bad argument if the start has not.
+  bool progress();
+  void finish();
+
   /// A zeroed array for one side, on the plan's device. In place, it has room for both.
   template <class T>
   Array<T> make_input_of() const {

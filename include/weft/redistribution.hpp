@@ -29,7 +29,6 @@ class WEFT_API Redistribution : public PlanBase {
   /// array twice.
   void start(Direction direction, const Buffer& source, const Buffer& destination,
              const Call& call = {});
-  void finish();
 };
 
 template <class T>

@@ -7,6 +7,11 @@
 #include "base/fail.hpp"
 
 namespace weft::inline WEFT_ABI {
+
+// Its header needs MPI.
+enum class ExchangePrecision;
+WEFT_API const char* name_of(ExchangePrecision value);
+
 namespace {
 
 /// What a choice is called, and its values in the order of the enumeration.
@@ -25,6 +30,9 @@ constexpr auto names_of(Direction) { return names("direction", "forward", "backw
 constexpr auto names_of(Norm) { return names("norm", "none", "backward", "ortho", "forward"); }
 constexpr auto names_of(Device) { return names("device", "cpu", "gpu"); }
 constexpr auto names_of(Effort) { return names("effort", "estimate", "measure", "patient"); }
+constexpr auto names_of(ExchangePrecision) {
+  return names("exchange precision", "full", "single", "half");
+}
 constexpr auto names_of(Kind) {
   return names("kind", "none", "fft", "rfft", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
                "dst3", "dst4", "r2hc", "hc2r", "dht");
@@ -80,6 +88,7 @@ WEFT_DEFINE_CHOICE(Device);
 WEFT_DEFINE_CHOICE(Engine);
 WEFT_DEFINE_CHOICE(Transport);
 WEFT_DEFINE_CHOICE(Effort);
+WEFT_DEFINE_CHOICE(ExchangePrecision);
 WEFT_DEFINE_CHOICE(ElementType);
 #undef WEFT_DEFINE_CHOICE
 

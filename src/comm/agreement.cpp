@@ -64,6 +64,16 @@ void Channel::agree(const std::exception_ptr& error, bool name_rank, ErrorCode f
   throw Error(agreed);
 }
 
+void Channel::object(const std::exception_ptr& error) {
+  const Fault fault = fault_of(error, ErrorCode::callback);
+  try {
+    if (size() > 1) Reduction::object(circle(), fault.code, fault.text);
+  } catch (const std::bad_alloc&) {
+    return;
+  }
+  throw Error(fault.code, fault.text);
+}
+
 void Channel::leave_guard(const std::exception_ptr& error) {
   if ((broken_ || mismatched_) && error) std::rethrow_exception(error);
   // Each of these meets the next step of the ranks that are still at work, and calls them off.

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <span>
 
+#include "comm/started_call.hpp"
 #include "weft/error.hpp"
 
 namespace weft::detail {
@@ -19,14 +20,17 @@ void check_mpi(int status, const char* call);
 Error no_memory();
 
 /// Polls until `done()`. After a short spin it yields the core, which MPI's own waits may never do,
-/// so that ranks which share a core still advance.
+/// so that ranks which share a core still advance. Calls that were started move on meanwhile.
 template <class Done>
 void poll_until(Done&& done) {
   constexpr int spins = 64;
   for (int round = 0; round < spins; ++round) {
     if (done()) return;
   }
-  while (!done()) sched_yield();
+  while (!done()) {
+    StartedCall::advance_all();
+    sched_yield();
+  }
 }
 
 bool test_all(std::span<MPI_Request> requests);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "comm/polled.hpp"
 #include "comm/turn.hpp"
 #include "weft/error.hpp"
 #include "weft/indices.hpp"
@@ -112,6 +113,16 @@ class Channel {
   std::vector<std::string> swap(std::span<const int> to, std::span<const std::string> outgoing,
                                 std::span<const int> from);
 
+  /// The first halves of `barrier` and `maximum`. Once the reduction is complete, `result_of` gives
+  /// its values or, unless it is `unanimous`, throws as `maximum` would.
+  void begin_barrier(Barrier& barrier, std::span<const int> ranks);
+  void begin_maximum(Reduction& reduction, std::span<const Index> values, bool in_order);
+  static bool unanimous(const Reduction& reduction) { return reduction.states() == working; }
+  std::span<const Index> result_of(const Reduction& reduction);
+  /// In place of `begin_maximum`: throws `error` at once, and `result_of` throws it on the other
+  /// ranks. It returns, and has sent nothing, only if it has no memory for the messages.
+  void object(const std::exception_ptr& error);
+
   /// Runs local work that may throw, and then agrees on the outcome.
   template <class Work>
   void collectively(Work&& work) {
@@ -128,7 +139,8 @@ class Channel {
   void leave_guard(const std::exception_ptr& error);
   unsigned compare_states(State own);
   void check_same_channel(Index states);
-  void reduce(std::span<Index> values, Index (*combine)(Index, Index));
+  void reduce(std::span<Index> values, Reduction::Combine combine);
+  Circle circle() const;
   /// `foreign` is the code for an exception that is neither Weft's nor a lack of memory.
   void agree(const std::exception_ptr& error, bool name_rank,
              ErrorCode foreign = ErrorCode::callback);

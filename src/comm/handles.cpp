@@ -28,6 +28,14 @@ Registry& registry() {
   return *instance;
 }
 
+bool still_travel(Handles& handles) {
+  int done = 1;
+  if (handles.buffer.empty()) return false;
+  MPI_Testall(static_cast<int>(handles.requests.size()), handles.requests.data(), &done,
+              MPI_STATUSES_IGNORE);
+  return done == 0;
+}
+
 void free_handles(Handles& handles) {
   // A plan may still be between its start and its finish.
   MPI_Waitall(static_cast<int>(handles.requests.size()), handles.requests.data(),
@@ -47,6 +55,7 @@ int finalize_registry(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*s
   free_dropped_handles();
   const std::lock_guard lock(all.mutex);
   all.gone = true;
+  std::ranges::for_each(all.dropped, free_handles);
   std::for_each(all.held.rbegin(), all.held.rend(), free_handles);
   return MPI_SUCCESS;
 }
@@ -83,7 +92,13 @@ void free_dropped_handles() {
     if (all.gone) return;
     dropped.swap(all.dropped);
   }
-  for (Handles& handles : dropped) free_handles(handles);
+  dropped.remove_if([](Handles& handles) {
+    if (still_travel(handles)) return false;
+    free_handles(handles);
+    return true;
+  });
+  const std::lock_guard lock(all.mutex);
+  all.dropped.splice(all.dropped.end(), dropped);
 }
 
 void at_finalize(std::function<void()> work) {

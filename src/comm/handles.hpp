@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -15,6 +16,9 @@ struct Handles {
   std::vector<MPI_Request> requests;
   std::vector<MPI_Datatype> types;
   MPI_Comm comm = MPI_COMM_NULL;
+  /// The memory of requests that were left to complete by themselves. Only `MPI_Finalize` waits for
+  /// those.
+  std::vector<std::byte> buffer;
 };
 
 /// MPI must be running.

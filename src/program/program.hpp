@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct Exchange {
   Element element;
   std::vector<Message> sends;
   std::vector<Message> receives;
+  /// It is one of several that carry a transfer.
+  bool pipelined = false;
 };
 
 struct Action {
@@ -52,6 +55,14 @@ struct PeerOffset {
   Index offset = 0;
 };
 
+/// Makes the moves of a stage turn dense pieces of the workspace into their `NarrowForm`, or back.
+/// The piece of a narrow form has no strides.
+struct Conversion {
+  /// Of each real.
+  int narrow_bytes = 0;
+  bool widens = false;
+};
+
 /// What one rank does in one call.
 struct Program {
   std::string name;
@@ -61,10 +72,10 @@ struct Program {
   /// Why it cannot run, although other programs of its plan can.
   std::optional<std::string> refusal;
   std::vector<Stage> stages;
+  /// For the stages that convert, by their index.
+  std::map<int, Conversion> conversions;
   std::vector<Exchange> exchanges;
   std::vector<Action> actions;
-  /// The actions that `start` takes when a call is split into `start` and `finish`.
-  int eager_actions = 0;
   Index workspace_bytes = 0;
   std::vector<PeerOffset> peer_offsets;
   /// Whether the call is right when its two arrays start at the same address.
@@ -76,6 +87,11 @@ struct Program {
   int peers = 0;
   Index bytes_to_peers = 0;
 };
+
+Index bytes_read(const Stage& stage);
+Index bytes_written(const Stage& stage);
+/// Whether it runs the user's code.
+bool calls_back(const Stage& stage);
 
 /// Calls `visit` on every piece of a stage.
 template <class AnyStage, class Visit>

@@ -21,6 +21,10 @@ struct Platform {
   bool datatypes = false;
   /// More than 1 pipelines the exchanges.
   int chunks = 1;
+  /// If not 0, the data stays in the caller's array, and each transpose takes this many rounds.
+  int rounds = 0;
+  /// If not 0, wider reals travel in messages with this many bytes.
+  int narrow_bytes = 0;
   /// `EngineEntry::accepts`.
   std::function<bool(std::span<const Transform>, const Box&, Element, bool plain)> accepts;
   /// For a dry run: a transfer with more peers is refused.

@@ -23,6 +23,10 @@ Messengers make_p2p_messengers(const std::shared_ptr<Channel>& channel,
 Messengers make_pipelined_messengers(const std::shared_ptr<Channel>& channel,
                                      const std::shared_ptr<Arena>& arena,
                                      std::span<const Exchange> exchanges);
+/// Those of `pipelined` if any exchange is, and otherwise those of `p2p`.
+Messengers make_network_messengers(const std::shared_ptr<Channel>& channel,
+                                   const std::shared_ptr<Arena>& arena,
+                                   std::span<const Exchange> exchanges);
 Messengers make_datatype_messengers(const std::shared_ptr<Channel>& channel,
                                     const std::shared_ptr<Arena>& arena,
                                     std::span<const Exchange> exchanges);

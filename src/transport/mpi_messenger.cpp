@@ -37,8 +37,9 @@ void MpiMessenger::start(const Addresses& addresses) {
   post(addresses);
 }
 
-void MpiMessenger::progress() {
+bool MpiMessenger::progress() {
   if (under_way_) under_way_ = !test_all(handles_->requests);
+  return !under_way_;
 }
 
 void MpiMessenger::finish(const Addresses& /*addresses*/) {

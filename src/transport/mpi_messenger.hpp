@@ -15,7 +15,7 @@ class MpiMessenger : public Messenger {
   ~MpiMessenger() override { abandon(); }
 
   void start(const Addresses& addresses) final;
-  void progress() final;
+  bool progress() final;
   void finish(const Addresses& addresses) final;
   std::string describe() const final { return description_; }
 

@@ -57,4 +57,11 @@ Messengers make_pipelined_messengers(const std::shared_ptr<Channel>& channel,
   return make_pairwise_messengers<P2pMessenger<true>>(channel, arena, exchanges);
 }
 
+Messengers make_network_messengers(const std::shared_ptr<Channel>& channel,
+                                   const std::shared_ptr<Arena>& arena,
+                                   std::span<const Exchange> exchanges) {
+  const bool pipelined = std::ranges::any_of(exchanges, &Exchange::pipelined);
+  return (pipelined ? make_pipelined_messengers : make_p2p_messengers)(channel, arena, exchanges);
+}
+
 }  // namespace weft::detail

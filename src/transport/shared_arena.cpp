@@ -1,5 +1,8 @@
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "base/arithmetic.hpp"
 #include "comm/calls.hpp"
@@ -54,36 +57,45 @@ class SharedArena final : public Arena {
   std::span<const int> ranks() const override { return channel_->node_ranks(); }
   std::span<std::byte* const> bases() const override { return bases_; }
 
+  void keep_pages_small() override {
+    used_ = true;
+    for (std::size_t i = 0; i < trailers_.size(); ++i) {
+      madvise(bases_[i], reinterpret_cast<std::byte*>(trailers_[i]) - bases_[i], MADV_NOHUGEPAGE);
+    }
+  }
+
+  bool vacant() const override {
+    return std::ranges::all_of(trailers_, [&](const Trailer* peer) {
+      return peer->finished_calls >= own_trailer_->finished_calls;
+    });
+  }
+
   /// Pages are taken at the first call, which would touch them anyway, so that planning stays fast.
   void acquire(Stream /*stream*/) override {
-    if (started_calls_++ == 0 && ranks().size() > 1) fault_in_huge_pages(data_, bytes_);
+    if (!std::exchange(used_, true) && ranks().size() > 1) fault_in_huge_pages(data_, bytes_);
   }
 
-  void fence(Stream /*stream*/) override {
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-    channel_->barrier(ranks());
+  void enter_fence(Stream /*stream*/) override {
     std::atomic_thread_fence(std::memory_order_seq_cst);
   }
+  void leave_fence(Stream stream) override { enter_fence(stream); }
 
   void release(Stream /*stream*/) override {
-    if (own_trailer_ == nullptr) return;
-    own_trailer_->finished_calls = started_calls_;
-    if (handed_out_) wait_for_readers();
+    if (own_trailer_ != nullptr) ++own_trailer_->finished_calls;
   }
 
   void hand_out() override {
     handed_out_ = true;
-    if (own_trailer_ != nullptr) wait_for_readers();
+    hand_back();
+  }
+
+  void hand_back() override {
+    if (handed_out_) poll_until([&] { return vacant(); });
   }
 
  private:
   /// More than any process can map.
   static constexpr std::size_t largest_segment = std::size_t{1} << 60;
-
-  void wait_for_readers() const {
-    const Index calls = own_trailer_->finished_calls;
-    for (const Trailer* peer : trailers_) poll_until([&] { return peer->finished_calls >= calls; });
-  }
 
   std::shared_ptr<Channel> channel_;
   std::size_t bytes_;
@@ -92,7 +104,7 @@ class SharedArena final : public Arena {
   std::vector<std::byte*> bases_;
   std::vector<Trailer*> trailers_;
   Trailer* own_trailer_ = nullptr;
-  Index started_calls_ = 0;
+  bool used_ = false;
   std::atomic<bool> handed_out_ = false;
 };
 

@@ -15,7 +15,7 @@ std::span<const TransportEntry> transports() {
   // name, device, sharing, direct, network, pipelined
   static constexpr TransportEntry table[] = {
       {shared, Device::cpu, shared, true, p2p, false, no_obstacle, make_shared_arena,
-       make_p2p_messengers},
+       make_network_messengers},
       {alltoall, Device::cpu, automatic, false, alltoall, false, no_obstacle, make_private_arena,
        make_alltoall_messengers},
       {p2p, Device::cpu, automatic, false, p2p, false, no_obstacle, make_private_arena,

@@ -31,14 +31,22 @@ class Arena {
   virtual std::span<const int> ranks() const { return {}; }
   virtual std::span<std::byte* const> bases() const { return {}; }
 
-  /// Every call that uses the arena is `acquire`, fences and other work, `release`, on all ranks.
-  /// `acquire` follows a host barrier over all ranks, and orders the call after every use of this
-  /// rank's memory by the previous call, on any rank and stream.
+  /// Before its first use. A peer that reads a part of a huge page has all of it resident.
+  virtual void keep_pages_small() {}
+  /// Whether the peers have left the previous call, as far as they use this rank's memory.
+  virtual bool vacant() const { return true; }
+  /// A call that uses the arena is `acquire`, fences and other work, `release`, on all ranks. One
+  /// that is refused may end after `acquire`. That needs a vacant arena, and orders the call after
+  /// every use of this rank's memory by the previous call, on any rank and stream.
   virtual void acquire(Stream /*stream*/) {}
-  virtual void fence(Stream /*stream*/) {}
   virtual void release(Stream /*stream*/) {}
+  /// A fence is these two, with a host barrier among the mapped ranks between them.
+  virtual void enter_fence(Stream /*stream*/) {}
+  virtual void leave_fence(Stream /*stream*/) {}
   /// Not collective. The caller is about to use the memory between calls; see `Workspace::data`.
   virtual void hand_out() {}
+  /// After `release`: waits until memory that was handed out is the caller's again.
+  virtual void hand_back() {}
 };
 
 /// One exchange, ready to run. No call allocates. On a GPU, `start` takes what the stream has
@@ -47,8 +55,9 @@ class Messenger {
  public:
   virtual ~Messenger() = default;
   virtual void start(const Addresses& addresses) = 0;
-  /// Called between stages, and between their tiles, while the exchange is under way.
-  virtual void progress() {}
+  /// Called between stages, and between their tiles, while the exchange is under way. Returns
+  /// whether `finish` would return at once.
+  virtual bool progress() { return true; }
   virtual void finish(const Addresses& addresses) = 0;
   virtual std::string describe() const = 0;
 };

@@ -52,6 +52,36 @@ static int weigh(const weft_run* run) {
   return factor < 0 ? 42 : 0;
 }
 
+static void test_halves_with_a_limit_and_a_narrow_exchange(void) {
+  weft_options options = weft_default_options();
+  options.transport = WEFT_TRANSPORT_P2P;
+  options.workspace_limit = 4500;
+  options.exchange_precision = WEFT_EXCHANGE_SINGLE;
+  options.norm = WEFT_NORM_FORWARD;
+  weft_plan* plan;
+  WEFT_CHECK(weft_create_transform(&plan, MPI_COMM_WORLD, SHAPE, WEFT_COMPLEX128, &options));
+  const char* report;
+  WEFT_CHECK(weft_get_report(plan, WEFT_TEXT, &report));
+  weft_info info = {sizeof info};
+  WEFT_CHECK(weft_get_info(plan, &info));
+  EXPECT(info.workspace_bytes <= 4500);
+  EXPECT(strstr(report, "32 bits") != NULL || strstr(report, "0 of 1") != NULL);
+  double complex* input = new_wave(plan, 1);
+  void* output;
+  WEFT_CHECK(weft_allocate_side(plan, WEFT_OUTPUT, &output));
+  WEFT_CHECK(
+      weft_start(plan, WEFT_ACTION_FORWARD, weft_buffer_of(input), weft_buffer_of(output), NULL));
+  for (int done = 0; !done;) WEFT_CHECK(weft_progress(plan, &done));
+  WEFT_CHECK(weft_finish(plan));
+  weft_layout layout;
+  WEFT_CHECK(weft_get_layout(plan, WEFT_OUTPUT, &layout));
+  FOR_EACH_POINT(layout)
+  EXPECT(cabs(((double complex*)output)[at] - (i == 1 && j == 2 && k == 3)) < 1e-7);
+  WEFT_CHECK(weft_free(output));
+  WEFT_CHECK(weft_free(input));
+  weft_destroy_plan(plan);
+}
+
 static void test_options_and_operations(void) {
   weft_options options = weft_default_options();
   expect_transform(&options, NULL, 385);
@@ -179,6 +209,7 @@ static void test_layouts_without_a_plan(void) {
 
 void test_transforms(void) {
   test_options_and_operations();
+  test_halves_with_a_limit_and_a_narrow_exchange();
   test_convolution();
   test_workspace_and_queries();
   test_separate_arrays();

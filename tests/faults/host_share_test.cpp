@@ -67,6 +67,15 @@ void expect_caps_of_64_mebibytes_and_two_and_a_half_cores() {
                            ComplexPlan<double>(MPI_COMM_WORLD, {2400, 2400}, options);
                          }),
                          "control group"));
+    // The array takes three quarters of the memory.
+    ComplexPlan<double> tight(MPI_COMM_WORLD, {150, 150, 140},
+                              {.in_place = true, .transport = transport});
+    EXPECT_TRUE(mentions(tight.report().text(), "would not fit the memory"));
+    EXPECT_LT(tight.workspace_bytes(), tight.in_place_bytes() / 7);
+    const auto data = tight.make_input();
+    set(data, constant(1));
+    tight.forward_in_place(data);
+    EXPECT_LT(deviation(tight.output_view(data.data()), spike({0, 0, 0}, 3150000)), 1e-8);
     EXPECT_EQ(error_of([&] {
                 ComplexPlan<double>(MPI_COMM_WORLD, {1024, 1024}, options);
               }),

@@ -23,6 +23,7 @@ program main
   call MPI_Comm_rank(MPI_COMM_WORLD, rank)
   call MPI_Comm_size(MPI_COMM_WORLD, ranks)
   call test_options()
+  call test_halves_with_a_limit_and_a_narrow_exchange()
   call test_convolution()
   call test_files()
   call test_formula()

@@ -84,6 +84,37 @@ contains
     weigh = 0
   end function
 
+  subroutine test_halves_with_a_limit_and_a_narrow_exchange()
+    type(weft_options) :: options
+    type(weft_plan) :: plan
+    type(weft_info) :: info
+    complex(dp), pointer :: u(:, :, :), spectrum(:, :, :)
+    logical :: done
+
+    options%transport = weft_transport_p2p
+    options%workspace_limit = 4500
+    options%exchange_precision = weft_exchange_single
+    call weft_create_transform(plan, MPI_COMM_WORLD, n, weft_complex128, options)
+    call weft_get_info(plan, info)
+    call expect(info%workspace_bytes <= 4500, "the workspace limit")
+    call expect(index(weft_report(plan), "32 bits") + index(weft_report(plan), "0 of 1") > 0, &
+                "the exchange precision")
+    call weft_allocate(plan, weft_input, u)
+    call weft_allocate(plan, weft_output, spectrum)
+    call fill_wave(u)
+    call weft_start(plan, weft_action_forward, weft_buffer(u), weft_buffer(spectrum))
+    done = .false.
+    do while (.not. done)
+      call weft_progress(plan, done)
+    end do
+    call weft_finish(plan)
+    spectrum = spectrum*1d-5
+    call expect_peak(spectrum, mode, (385d-5, 0d0), "a transform in halves")
+    call weft_free(u)
+    call weft_free(spectrum)
+    call weft_destroy(plan)
+  end subroutine
+
   subroutine test_options()
     real(dp), target :: two = 2
     type(weft_options) :: options

@@ -5,6 +5,7 @@
 #include "gpu/codegen/kernels.hpp"
 #include "gpu/shapes/plane_shape.hpp"
 #include "gpu/stage/moves.hpp"
+#include "gpu/stage/narrow_runner.hpp"
 #include "gpu/stage/splits.hpp"
 #include "support/variable.hpp"
 #include "support/world.hpp"
@@ -139,6 +140,12 @@ TEST_F(Nvrtc, CompilesTheKernelsAroundALibrary) {
   compile(detail::enter_kernel(section, lines).source, turing);
   compile(detail::leave_kernel(section, lines).source, hopper);
   compile(detail::move_source(ElementType::complex64, 16, true), turing);
+}
+
+TEST_F(Nvrtc, CompilesTheConversionsOfMessages) {
+  compile(detail::gpu::narrow_source(ElementType::float64, {4, false}), turing);
+  compile(detail::gpu::narrow_source(ElementType::float32, {2, false}), hopper);
+  compile(detail::gpu::narrow_source(ElementType::float64, {2, true}), hopper);
 }
 
 TEST_F(Nvrtc, CompilesTwiddlesInBothPrecisions) {

@@ -24,3 +24,4 @@ set_tests_properties(plan.gpu PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};W
 add_subdirectory(exchange)
 add_subdirectory(scheduling)
 add_subdirectory(misuse)
+add_subdirectory(cluster)

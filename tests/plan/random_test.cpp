@@ -3,8 +3,10 @@
 #include <array>
 #include <cstdlib>
 #include <functional>
+#include <thread>
 
 #include "random_operations.hpp"
+#include "support/limits.hpp"
 #include "support/world.hpp"
 #include "weft/weft.hpp"
 
@@ -69,6 +71,54 @@ double bound_for(const RandomProblem& problem, const Field& expected, bool gener
   return slack * error_bound(problem.type, problem.shape);
 }
 
+/// For some problems narrows the exchange, and for some sets a workspace limit near the least.
+template <class Make>
+auto make_sparing(RandomProblem& problem, const Make& make) {
+  Options& options = problem.options;
+  if (problem.chance(5)) {
+    options.exchange_precision = static_cast<ExchangePrecision>(problem.draw(1, 2));
+  }
+  if (!problem.chance(3)) return make();
+  const Tuning tuning = std::exchange(options.tuning, {});
+  const std::size_t least = least_limit([&](std::size_t limit) {
+    options.workspace_limit = limit;
+    make();
+  });
+  options.workspace_limit = least + least * problem.draw(0, 4) / 2;
+  options.tuning = tuning;
+  return make();
+}
+
+Plan make_plan(RandomProblem& problem) {
+  return make_sparing(
+      problem, [&] { return Plan(MPI_COMM_WORLD, problem.shape, problem.type, problem.options); });
+}
+
+/// What a narrow exchange may add to a bound that leaves as much room as this one.
+double with_narrowing(const RandomProblem& problem, double bound) {
+  const ExchangePrecision precision = problem.options.exchange_precision;
+  if (precision == ExchangePrecision::full) return bound;
+  const double error = precision == ExchangePrecision::single ? 6e-8 : 2e-4;
+  return bound + error * bound / error_bound(problem.type, problem.shape);
+}
+
+/// Makes a call whole or in halves, and may delay a rank before or within it.
+template <class Whole, class Start>
+void call_somehow(RandomProblem& problem, PlanBase& plan, const Whole& whole, const Start& start) {
+  const auto dawdle = [&] {
+    if (problem.draw(0, Index{3} * world_size()) != world_rank()) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  };
+  dawdle();
+  if (!problem.chance(3)) return whole();
+  start();
+  for (Index left = problem.draw(0, 4); left > 0; --left) {
+    dawdle();
+    plan.progress();
+  }
+  plan.finish();
+}
+
 void check_call(RandomProblem& problem, const PlanBase& plan, Direction direction,
                 const Field& given, const Field& expected, double bound,
                 const std::function<void(const Buffer&, const Buffer&)>& call) {
@@ -93,7 +143,10 @@ void check_call(RandomProblem& problem, const PlanBase& plan, Direction directio
     squared_error += array.squared_error(expected, layout, to.element.type, origin);
     EXPECT_TRUE(array.guards_intact());
   });
-  EXPECT_LE(relative_error(squared_error, expected), bound) << plan.report().text();
+  EXPECT_LE(relative_error(squared_error, expected), with_narrowing(problem, bound))
+      << plan.report().text();
+  const std::size_t limit = problem.options.workspace_limit;
+  EXPECT_TRUE(limit == 0 || plan.workspace_bytes() <= limit);
   source.for_each(
       from, [](const TestArray& array, const Layout&) { EXPECT_TRUE(array.guards_intact()); });
   EXPECT_TRUE(in_place || problem.options.overwrite_source || source.contents() == before)
@@ -102,17 +155,22 @@ void check_call(RandomProblem& problem, const PlanBase& plan, Direction directio
 
 void check_direction(RandomProblem& problem, Plan& plan, Direction direction, const Field& given,
                      const Field& expected, double bound) {
-  check_call(problem, plan, direction, given, expected, bound,
-             [&](const Buffer& from, const Buffer& to) {
-               direction == Direction::forward ? plan.forward(from, to) : plan.backward(from, to);
-             });
+  check_call(
+      problem, plan, direction, given, expected, bound, [&](const Buffer& from, const Buffer& to) {
+        call_somehow(
+            problem, plan,
+            [&] {
+              direction == Direction::forward ? plan.forward(from, to) : plan.backward(from, to);
+            },
+            [&] { plan.start(direction, from, to); });
+      });
 }
 
 void check_transform(unsigned seed, bool general) {
   RandomProblem problem(seed, general);
   std::optional<Direction>& only = problem.options.direction;
   if (problem.chance(5)) only = static_cast<Direction>(problem.draw(0, 1));
-  Plan plan(MPI_COMM_WORLD, problem.shape, problem.type, problem.options);
+  Plan plan = make_plan(problem);
   const Layouts told = plan_layouts(MPI_COMM_WORLD, problem.shape, problem.type, problem.options);
   EXPECT_TRUE(told.input.matches(plan.input_layout()) && told.output.matches(plan.output_layout()));
   EXPECT_EQ(told.in_place_bytes, plan.in_place_bytes());
@@ -134,7 +192,7 @@ void check_transform(unsigned seed, bool general) {
 void check_large_transform(unsigned seed) {
   RandomProblem problem(seed, false, true);
   problem.options.norm = Norm::none;
-  Plan plan(MPI_COMM_WORLD, problem.shape, problem.type, problem.options);
+  Plan plan = make_plan(problem);
   const auto halved = std::ranges::find(plan.kinds(), Kind::rfft) - plan.kinds().begin();
   auto [field, spectrum] = waves_and_spikes(
       problem.physical_shape(), is_complex(problem.type) ? -1 : static_cast<int>(halved) + 1, seed);
@@ -162,6 +220,7 @@ void draw_tuning_and_separate_arrays(RandomProblem& problem) {
 
 /// Moves the plan to a workspace that another plan has used, or to the caller's own memory.
 std::shared_ptr<void> draw_workspace(RandomProblem& problem, Plan& plan, Plan& other) {
+  if (problem.options.workspace_limit > 0) return nullptr;
   if (problem.chance(4)) {
     auto memory = allocate(plan.buffer_workspace_bytes(), test_device());
     plan.set_workspace(Workspace::wrap(memory.get(), plan.buffer_workspace_bytes(), test_device()));
@@ -182,7 +241,7 @@ void check_operations(unsigned seed) {
   std::array stores{RandomOperations(problem, false, true), RandomOperations(problem, true, true)};
   problem.options.forward = {loads[0].list, stores[0].list};
   problem.options.backward = {loads[1].list, stores[1].list};
-  Plan plan(MPI_COMM_WORLD, problem.shape, problem.type, problem.options);
+  Plan plan = make_plan(problem);
   ComplexPlan<float> other(MPI_COMM_WORLD, {9, 7}, on_test_device());
   const auto memory = draw_workspace(problem, plan, other);
   for (const Direction direction : {Direction::forward, Direction::backward}) {
@@ -222,11 +281,15 @@ void check_convolution(unsigned seed) {
         value *= ramp.factors[point[axis + 1]].real();
       });
   const Field expected = mirrored ? problem.forward(far) : problem.backward(far);
-  Convolution plan(MPI_COMM_WORLD, problem.shape, problem.type,
-                   mirrored ? Domain::physical : Domain::spectral, {ramp}, problem.options);
+  Convolution plan = make_sparing(problem, [&] {
+    return Convolution(MPI_COMM_WORLD, problem.shape, problem.type,
+                       mirrored ? Domain::physical : Domain::spectral, {ramp}, problem.options);
+  });
   check_call(problem, plan, Direction::forward, input, expected,
-             2 * bound_for(problem, expected, true),
-             [&](const Buffer& from, const Buffer& to) { plan.execute(from, to); });
+             2 * bound_for(problem, expected, true), [&](const Buffer& from, const Buffer& to) {
+               call_somehow(
+                   problem, plan, [&] { plan.execute(from, to); }, [&] { plan.start(from, to); });
+             });
 }
 
 TEST(Random, FourierTransformsMatchTheOracle) {

@@ -9,8 +9,8 @@ namespace {
 TEST(Abi, PublicTypesKeepTheirSizesWithinAVersion) {
 #if defined(__GLIBCXX__) && defined(__LP64__)
   namespace version = weft::v2;
-  EXPECT_EQ(sizeof(version::Options), 1760U);
-  EXPECT_EQ(sizeof(version::ExchangeOptions), 200U);
+  EXPECT_EQ(sizeof(version::Options), 1776U);
+  EXPECT_EQ(sizeof(version::ExchangeOptions), 208U);
   EXPECT_EQ(sizeof(version::Call), 32U);
   EXPECT_EQ(sizeof(version::Operation), 192U);
   EXPECT_EQ(sizeof(version::Run), 112U);

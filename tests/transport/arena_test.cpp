@@ -25,7 +25,9 @@ TEST(SharedArena, ShowsEachNodeItsRanksMemory) {
     const auto arena = make_shared_arena(channel, bytes_of_rank(world_rank()));
     arena->acquire(nullptr);
     if (arena->bytes() > 0) arena->data()[arena->bytes() - 1] = std::byte(world_rank() + 1);
-    arena->fence(nullptr);
+    arena->enter_fence(nullptr);
+    channel->barrier(arena->ranks());
+    arena->leave_fence(nullptr);
     EXPECT_TRUE(std::ranges::equal(arena->ranks(), channel->node_ranks()));
     for (std::size_t i = 0; i < arena->ranks().size(); ++i) {
       const int rank = arena->ranks()[i];

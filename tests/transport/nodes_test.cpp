@@ -105,11 +105,13 @@ TEST_F(Nodes, OnlyWhatLeavesANodeCrossesItsCable) {
                                        [](const StepReport& step) { return step.messages > 0; });
     ASSERT_NE(exchange, forward.steps.end());
     EXPECT_EQ(report.network_transport, Transport::p2p);
-    // Messages carry the padding of the workspace, which is a cache line for each plane here.
+    // Messages carry the padding of the workspace, which is a cache line for each plane of a chunk
+    // here.
     const Index planned = node_sum(exchange->bytes);
-    EXPECT_THAT(planned, testing::AllOf(testing::Ge(leaving), testing::Le(leaving * 1005 / 1000)));
+    EXPECT_THAT(planned, testing::AllOf(testing::Ge(leaving), testing::Le(leaving * 102 / 100)));
     EXPECT_GE(crossed, planned);
-    EXPECT_EQ(exchange->messages, world_size() - node_sum(1));
+    EXPECT_GT(report.pipeline_depth, 1);
+    EXPECT_EQ(exchange->messages, (world_size() - node_sum(1)) * report.pipeline_depth * 3 / 2);
     EXPECT_EQ(exchange->description.find("in place") != std::string::npos, node_sum(1) > 1);
     if (world_rank() == 0) std::printf("the plan sends %ld bytes; %ld crossed\n", planned, crossed);
   }

@@ -64,7 +64,8 @@ PlannedJob plan_redistribution(const World& world, const Indices& shape, Element
                       .require_device = options.require_device,
                       .threads = options.threads,
                       .transport = options.transport,
-                      .tuning = options.tuning});
+                      .tuning = options.tuning,
+                      .workspace_limit = options.workspace_limit});
   return {plan, [=](const void* input, void* output) { plan->forward(input, output); },
           ramps(shape), ramps(shape)};
 }

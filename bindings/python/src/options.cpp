@@ -57,6 +57,10 @@ void read_common(Fields& fields, AnyOptions& options) {
   fields.read("pipeline_depth", options.pipeline_depth);
   fields.read("workspace", options.workspace);
   fields.read("defer_workspace", options.defer_workspace);
+  fields.read("workspace_limit", options.workspace_limit, [](nb::handle value) {
+    return nb::isinstance<nb::str>(value) ? parse_bytes(nb::cast<std::string>(value))
+                                          : nb::cast<std::size_t>(value);
+  });
   fields.read("tuning", options.tuning, read_tuning);
   fields.refuse_unread();
 }
@@ -83,6 +87,7 @@ Options read_options(nb::handle value) {
   fields.read("middle_ranks", options.middle_ranks);
   fields.read("forward", options.forward, read_direction);
   fields.read("backward", options.backward, read_direction);
+  fields.read("exchange_precision", options.exchange_precision);
   fields.read("engine", options.engine);
   fields.read("direction", options.direction);
   fields.read("overwrite_source", options.overwrite_source);

@@ -50,11 +50,10 @@ auto halo_call(void (Halo::*method)(const Buffer&, const Call&)) {
   });
 }
 
+template <class TwoWay>
 auto start_call(Direction direction) {
-  return call_of<Redistribution>(
-      [direction](Redistribution& plan, const Buffer& from, const Buffer& to, const Call& call) {
-        plan.start(direction, from, to, call);
-      });
+  return call_of<TwoWay>([direction](TwoWay& plan, const Buffer& from, const Buffer& to,
+                                     const Call& call) { plan.start(direction, from, to, call); });
 }
 
 nb::tuple describe_side(const SideInfo& side) {
@@ -95,6 +94,8 @@ void bind_base(nb::module_& module) {
       .def("workspace", &PlanBase::workspace)
       .def("set_workspace", &PlanBase::set_workspace, WithoutGil())
       .def("set", [](PlanBase& plan, nb::handle variable) { plan.set(read_variable(variable)); })
+      .def("progress", &PlanBase::progress, WithoutGil())
+      .def("finish", &PlanBase::finish, WithoutGil())
       .def("report", [](const PlanBase& plan) { return describe_report(plan.report()); });
 }
 
@@ -107,6 +108,8 @@ void bind_transforms(nb::module_& module) {
                   })
       .def("forward", call_of<Plan>(&Plan::forward))
       .def("backward", call_of<Plan>(&Plan::backward))
+      .def("start_forward", start_call<Plan>(Direction::forward))
+      .def("start_backward", start_call<Plan>(Direction::backward))
       .def("kind", [](const Plan& plan, int axis) { return name_of(plan.kinds().at(axis)); })
       .def("wavenumbers", &Plan::wavenumbers)
       .def("weights", &Plan::weights);
@@ -121,6 +124,7 @@ void bind_transforms(nb::module_& module) {
                                                  read_options(options));
                   })
       .def("execute", call_of<Convolution>(&Convolution::execute))
+      .def("start_forward", call_of<Convolution>(&Convolution::start))
       .def("middle", [](const Convolution& plan) { return to_python(plan.middle_layout()); })
       .def("wavenumbers", &Convolution::wavenumbers)
       .def("weights", &Convolution::weights);
@@ -169,9 +173,8 @@ void bind_movements(nb::module_& module) {
                   })
       .def("forward", call_of<Redistribution>(&Redistribution::forward))
       .def("backward", call_of<Redistribution>(&Redistribution::backward))
-      .def("start_forward", start_call(Direction::forward))
-      .def("start_backward", start_call(Direction::backward))
-      .def("finish", &Redistribution::finish, WithoutGil());
+      .def("start_forward", start_call<Redistribution>(Direction::forward))
+      .def("start_backward", start_call<Redistribution>(Direction::backward));
 
   nb::class_<Halo, PlanBase>(module, "Halo")
       .def_static("maker",
@@ -186,7 +189,6 @@ void bind_movements(nb::module_& module) {
       .def("sum", halo_call(&Halo::sum))
       .def("start_fill", halo_call(&Halo::start_fill))
       .def("start_sum", halo_call(&Halo::start_sum))
-      .def("finish", &Halo::finish, WithoutGil())
       .def("interior", [](const Halo& plan) { return to_python(plan.interior_layout()); });
 }
 

@@ -8,7 +8,6 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arrays import Array
 from ._comm import Comm, collective_checks, comm_handle
-from ._dlpack import like_source
 from ._dtypes import plain_element, to_dtype
 from ._layout import (
     Box,
@@ -52,7 +51,6 @@ class Redistribution(PlanBase):
         super().__init__(
             comm, self._core, (whole, dtype, input, output), options, dtype=to_dtype(dtype)
         )
-        self._in_flight: Any = None
 
     def forward(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> Array:
         """Returns `out`, a new array or, in place, a view of the input's memory."""
@@ -72,21 +70,7 @@ class Redistribution(PlanBase):
         **call: Unpack[CallOptions],
     ) -> None:
         """Until `finish`, the source may only be read and `out` not touched."""
-        name = direction if isinstance(direction, str) else None
-        if name == "forward":
-            method, sides = self._core.start_forward, (self._input, self._output)
-        elif name == "backward":
-            method, sides = self._core.start_backward, (self._output, self._input)
-        else:
-            self._refuse(self._core.start_forward, ValueError(f"unknown direction {direction!r}"))
-        self._in_flight = source, out, self._call(method, sides, source, out, call)
-
-    def finish(self) -> Array:
-        """Returns what `forward` or `backward` would have."""
-        with self._lock:
-            self._core.finish()
-            (source, out, result), self._in_flight = self._in_flight, None
-        return like_source(result, source) if out is None else out
+        self._start(direction, source, out, call)
 
 
 class Halo(PlanBase):
@@ -122,7 +106,6 @@ class Halo(PlanBase):
         super().__init__(comm, self._core, (whole, dtype, widths), named, dtype=to_dtype(dtype))
         self.interior_layout = layout_from_core(self._core.interior(), self.input_layout.batched)
         """This rank's own points, with the array's strides."""
-        self._in_flight: Any = None
 
     def interior(self, array: Array) -> Array:
         """The view of an array without its ghost cells."""
@@ -140,16 +123,14 @@ class Halo(PlanBase):
 
     def start_fill(self, array: Array, **call: Unpack[CallOptions]) -> None:
         """Until `finish`, the caller may read the interior."""
-        self._in_flight = self._exchange(self._core.start_fill, array, call)
+        self._in_flight = array, array, self._exchange(self._core.start_fill, array, call)
 
     def start_sum(self, array: Array, **call: Unpack[CallOptions]) -> None:
         """Until `finish`, the caller may read the ghost cells."""
-        self._in_flight = self._exchange(self._core.start_sum, array, call)
+        self._in_flight = array, array, self._exchange(self._core.start_sum, array, call)
 
     def finish(self) -> None:
-        with self._lock:
-            self._core.finish()
-            self._in_flight = None
+        super().finish()
 
     def _exchange(self, method: Callable[..., None], array: Array, call: CallOptions) -> Array:
         return self._call(method, (self._input, self._input), array, array, call)

@@ -44,6 +44,7 @@ class ExchangeOptions(TypedDict, total=False):
     workspace: Workspace
     defer_workspace: bool
     tuning: Tuning
+    workspace_limit: int | str
 
 
 class Options(ExchangeOptions, total=False):
@@ -67,6 +68,7 @@ class Options(ExchangeOptions, total=False):
     engine: str
     direction: Literal["forward", "backward"]
     overwrite_source: bool
+    exchange_precision: Literal["full", "single", "half"]
 
 
 def _names(names: str | Sequence[str]) -> list[str]:

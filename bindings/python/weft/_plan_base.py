@@ -83,6 +83,7 @@ class PlanBase:
         self._options = dict(options)
         self._workspace: Workspace | None = options.get("workspace")
         self._lock = threading.Lock()
+        self._in_flight: Any = None
         self.device = core.device()
         """Where the plan runs, which is the host after a fallback."""
         self.in_place = core.in_place()
@@ -178,6 +179,19 @@ class PlanBase:
     def report(self) -> Report:
         return Report(*self._base.report())
 
+    def progress(self) -> bool:
+        """After a start: does all that needs no waiting, and tells whether the call is complete."""
+        return bool(self._run(self._base.progress))
+
+    def finish(self) -> Array:
+        """Ends a call that was started, and returns what the whole call would have."""
+        try:
+            self._run(self._base.finish)
+        finally:
+            arrays, self._in_flight = self._in_flight, None
+        source, out, result = arrays
+        return like_source(result, source) if out is None else out
+
     def make_input(self, library: ModuleType | None = None) -> Array:
         """Zeros in the input's layout, from `numpy`, `cupy` or `torch`. The default is the first
         of those that suits the plan's device. In place, there is room for the output too.
@@ -221,6 +235,14 @@ class PlanBase:
         sides = self._method_sides(method)
         result = self._call(getattr(self._base, method), sides, source, out, call)
         return like_source(result, source) if out is None else out
+
+    def _start(self, direction: str, source: Array, out: Array | None, call: CallOptions) -> None:
+        if not isinstance(direction, str) or direction not in ("forward", "backward"):
+            fault = ValueError(f"unknown direction {direction!r}")
+            self._refuse(self._base.start_forward, fault)  # type: ignore[attr-defined]
+        method = getattr(self._base, f"start_{direction}")
+        result = self._call(method, self._method_sides(direction), source, out, call)
+        self._in_flight = source, out, result
 
     def _call(
         self,
@@ -282,19 +304,20 @@ class PlanBase:
             return side.make(library, zeroed=False)
 
     def _refuse(self, method: Callable[..., None], fault: Exception) -> NoReturn:
-        """The other ranks are waiting in the call, which refuses on all of them."""
+        """The other ranks take part in the call, which refuses on all of them."""
         text = str(as_error(fault))
         self._run(method, text, text, 0, 0, False)
         raise AssertionError("the library has accepted a faulty argument")
 
-    def _run(self, method: Callable[..., None], *arguments: Any) -> None:
+    def _run(self, method: Callable[..., Any], *arguments: Any) -> Any:
         callbacks = self._converter.callbacks
         if callbacks.threads and threading.get_ident() in callbacks.threads:
             raise InvalidArgumentError("a callback cannot call the plan that runs it")
         with self._lock:
-            self._converter.arrays.refresh()
+            if arguments:  # A new call, and not the rest of one.
+                self._converter.arrays.refresh()
             try:
-                method(*arguments)
+                return method(*arguments)
             except InvalidArgumentError as error:
                 if _UNKNOWN_OPTION in str(error):
                     raise InvalidTypeError(*error.args) from None

@@ -102,6 +102,17 @@ class Plan(PlanBase):
     ) -> Array:
         return self._apply("backward", spectrum, out, call)
 
+    def start(
+        self,
+        source: Array,
+        out: Array | None = None,
+        *,
+        direction: Literal["forward", "backward"] = "forward",
+        **call: Unpack[CallOptions],
+    ) -> None:
+        """Until `finish`, the source may only be read and `out` not touched."""
+        self._start(direction, source, out, call)
+
     def wavenumbers(self, axis: int) -> NDArray[np.float64]:
         """The periods in the domain, for each index of this rank's output box along `axis`."""
         return np.array(self._core.wavenumbers(axis_index(axis, len(self.kinds))))
@@ -181,6 +192,10 @@ class Convolution(PlanBase):
 
     def weights(self, axis: int) -> NDArray[np.float64]:
         return np.array(self._core.weights(axis_index(axis, len(self._shape))))
+
+    def start(self, input: Array, out: Array | None = None, **call: Unpack[CallOptions]) -> None:
+        """Until `finish`, the input may only be read and `out` not touched."""
+        self._start("forward", input, out, call)
 
 
 def plan_layouts(

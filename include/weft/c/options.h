@@ -19,6 +19,13 @@ typedef enum weft_direction {
   WEFT_BACKWARD_ONLY
 } weft_direction;
 
+/* How many bits of each real travel in messages: all, 32 or 16. */
+typedef enum weft_exchange_precision {
+  WEFT_EXCHANGE_FULL,
+  WEFT_EXCHANGE_SINGLE,
+  WEFT_EXCHANGE_HALF
+} weft_exchange_precision;
+
 /* "Input" is the physical side and "output" the spectral side, in both directions. */
 typedef struct weft_options {
   size_t size;
@@ -81,6 +88,10 @@ typedef struct weft_options {
   int overwrite_source;
   /* For transforms and convolutions: how the built-in layouts share an axis. */
   weft_split_rule split_rule;
+  /* For all plans: the most bytes of workspace on any rank; 0 sets none. */
+  size_t workspace_limit;
+  /* For transforms and convolutions. */
+  weft_exchange_precision exchange_precision;
 } weft_options;
 
 static inline weft_options weft_default_options(void) {

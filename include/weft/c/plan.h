@@ -58,9 +58,12 @@ typedef enum weft_action {
 /* The five calls above, with checked buffers and options. A halo uses `destination` alone. */
 WEFT_API weft_status weft_execute(weft_plan* plan, weft_action action, weft_buffer source,
                                   weft_buffer destination, const weft_call* call);
-/* The same in two halves, for redistributions and halos. */
+/* The same in two halves. Only `weft_finish` waits for other ranks, and it reports another rank's
+   bad argument if `weft_start` has not. `weft_progress` does all that needs no waiting, and sets
+   `*done`, unless that is null, to whether the call is complete. */
 WEFT_API weft_status weft_start(weft_plan* plan, weft_action action, weft_buffer source,
                                 weft_buffer destination, const weft_call* call);
+WEFT_API weft_status weft_progress(weft_plan* plan, int* done);
 WEFT_API weft_status weft_finish(weft_plan* plan);
 
 /* For the calls that follow, in every formula of the plan that has this name. Not collective. */

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "comm/calls.hpp"
+#include "comm/started_call.hpp"
 
 // A letter is the size of an element, and then for each message a word of twice its bytes, plus one
 // if those bytes follow in the letter.
@@ -43,6 +44,7 @@ SparseExchange::SparseExchange(Channel& channel, SparseAlgorithm algorithm,
 std::size_t SparseExchange::exchange_each(const Outbox& outbox,
                                           const std::function<void*(int, std::size_t)>& place) {
   const Turn turn(channel_.size());
+  if (channel_.size() > 1) StartedCall::let_all_pass();
   Round round{{outbox, channel_.comm()}};
   open(outbox, round, true);
   send_long_messages(round);
@@ -61,6 +63,7 @@ std::size_t SparseExchange::exchange_each(const Outbox& outbox,
 std::size_t SparseExchange::exchange_all(const Outbox& outbox,
                                          const std::function<void*(std::size_t)>& reserve) {
   const Turn turn(channel_.size());
+  if (channel_.size() > 1) StartedCall::let_all_pass();
   Round round{{outbox, channel_.comm()}};
   open(outbox, round, false);
   char* room = nullptr;

@@ -104,4 +104,56 @@ __forceinline__ void fill_table(const Arguments& arguments) {
   arguments.pointer<Index>(0)[threadIdx.x] = arguments.integer(2 + threadIdx.x);
 }
 
+/// Converts between a dense piece and its narrow form, with one warp for each of its blocks. The
+/// words are the two, and then the fields of `NarrowForm` in their order.
+template <class Narrow, bool widens, int block_reals>
+__forceinline__ void convert_blocks(const Arguments& arguments) {
+  constexpr int each = block_reals / 32;
+  constexpr Real unit = sizeof(Narrow) == 2 ? 32767 : 1;
+  const Index reals = arguments.integer(3), blocks = arguments.integer(4);
+  const Index number = Index(blockIdx.x) * (blockDim.x / 32) + threadIdx.x / 32;
+  const Index entry = number / blocks, block = number % blocks;
+  if (entry >= arguments.integer(2)) return;
+  const int lane = threadIdx.x % 32;
+  const Index count = reals - block * block_reals;
+  Real* wide = arguments.pointer<Real>(0) + entry * reals + block * block_reals;
+  char* narrow =
+      arguments.pointer<char>(1) + entry * arguments.integer(6) + block * arguments.integer(5);
+  double* scale = reinterpret_cast<double*>(narrow);
+  Narrow* fractions = reinterpret_cast<Narrow*>(scale + 1);
+  if constexpr (widens) {
+    const Real bound = Real(*scale);
+#pragma unroll
+    for (int i = 0; i < each; ++i) {
+      const int place = lane + 32 * i;
+      if (place < count) wide[place] = Real(fractions[place]) * (1 / unit) * bound;
+    }
+  } else {
+    Real values[each];
+    // The least normal number, and a sum that is NaN if any value is not finite.
+    Real bound = Real(sizeof(Real) == 8 ? 0x1p-1022 : 0x1p-126);
+    Real poison = 0;
+#pragma unroll
+    for (int i = 0; i < each; ++i) {
+      values[i] = lane + 32 * i < count ? wide[lane + 32 * i] : 0;
+      bound = fmax(bound, fabs(values[i]));
+      poison += values[i] * 0;
+    }
+#pragma unroll
+    for (int distance = 16; distance > 0; distance /= 2) {
+      bound = fmax(bound, __shfl_xor_sync(~0U, bound, distance));
+      poison += __shfl_xor_sync(~0U, poison, distance);
+    }
+    if (lane == 0) *scale = bound + poison;
+    const Real factor = 1 / bound;
+#pragma unroll
+    for (int i = 0; i < each; ++i) {
+      const float fraction = float(values[i] * factor);
+      if (lane + 32 * i >= count) continue;
+      fractions[lane + 32 * i] =
+          sizeof(Narrow) == 2 ? Narrow(__float2int_rn(fraction * 32767)) : Narrow(fraction);
+    }
+  }
+}
+
 }  // namespace weft::device

@@ -3,6 +3,7 @@
 
 #include "base/environment.hpp"
 #include "plan/report/outline.hpp"
+#include "plan/run/fitting.hpp"
 #include "schedule/assembly/transform.hpp"
 #include "schedule/decomposition/grid.hpp"
 #include "schedule/problem/description.hpp"
@@ -35,7 +36,7 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
   const Settings settings = settings_of(options);
   const Problem problem = make_problem(shape, type, problem_options(options), {}, {});
   const Device device = environment_choice<Device>("WEFT_DEVICE").value_or(options.device);
-  const Choices choices =
+  Choices choices =
       with_transport({.grid = candidate_grids(problem, {}, ranks, most_grid_trials).front(),
                       .engine = allowed_engines(settings, device).front()},
                      *allowed_transports(settings, device, nullptr, ranks).front(), settings);
@@ -45,10 +46,13 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
   std::vector<int> node(std::min(per_node, ranks - first));
   std::iota(node.begin(), node.end(), first);
   const int threads = std::max(settings.threads, 1);
-  Platform platform = make_platform(machine.rank, ranks, node, choices, threads);
-  platform.most_peers = most_peers;
-
-  const std::vector<Program> programs = transform_programs(problem, decomposition, platform);
+  const auto build = [&](const Choices& trial) {
+    Platform platform = make_platform(machine.rank, ranks, node, trial, threads);
+    platform.most_peers = most_peers;
+    return transform_programs(problem, decomposition, platform);
+  };
+  const std::vector<Program> programs =
+      Fitting{build, [](std::span<Index>) {}, machine.rank}.within_limit(choices);
   Report report = summary(programs, choices, per_node >= ranks);
   for (const Program& program : programs) report.programs.push_back(outline(program));
   report.problem = describe(problem);
@@ -58,6 +62,7 @@ Report dry_run(const Machine& machine, const Indices& shape, ElementType type,
   const StageMemory memory = estimated_memory(programs, choices, threads);
   report.scratch_bytes = memory.scratch + memory.tables;
   report.notes = decomposition_notes(problem, decomposition, ranks);
+  std::ranges::copy(fitting_notes(choices, programs), std::back_inserter(report.notes));
   if (!settings.tuning.wisdom.empty()) {
     report.notes.push_back(
         concat("saved tuning in '", settings.tuning.wisdom, "' is not shown: its entries belong ",

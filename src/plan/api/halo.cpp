@@ -123,8 +123,6 @@ void Halo::start_sum(const Buffer& data, const Call& call) {
   job().start(detail::sum_program, data, data, call);
 }
 
-void Halo::finish() { job().finish(); }
-
 const Layout& Halo::interior_layout() const {
   return static_cast<const detail::HaloScheduler&>(job().scheduler()).interior();
 }

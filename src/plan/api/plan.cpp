@@ -43,6 +43,12 @@ void Plan::forward_in_place(const Buffer& data, const Call& call) { forward(data
 
 void Plan::backward_in_place(const Buffer& data, const Call& call) { backward(data, data, call); }
 
+void Plan::start(Direction direction, const Buffer& source, const Buffer& destination,
+                 const Call& call) {
+  const int program = direction == Direction::forward ? forward_program : backward_program;
+  job().start(program, source, destination, call);
+}
+
 const std::vector<Kind>& Plan::kinds() const {
   return transform_scheduler(job()).problem().options.kinds;
 }
@@ -61,6 +67,10 @@ Convolution::Convolution(MPI_Comm comm, const Indices& shape, ElementType type, 
 
 void Convolution::execute(const Buffer& input, const Buffer& output, const Call& call) {
   job().execute(0, input, output, call);
+}
+
+void Convolution::start(const Buffer& input, const Buffer& output, const Call& call) {
+  job().start(0, input, output, call);
 }
 
 const Layout& Convolution::middle_layout() const {

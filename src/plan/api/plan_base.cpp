@@ -76,6 +76,8 @@ Workspace PlanBase::workspace() const {
 void PlanBase::set_workspace(const Workspace& workspace) { job().set_workspace(workspace); }
 
 void PlanBase::set(const Variable& variable) { job().set(variable); }
+bool PlanBase::progress() { return job().progress(); }
+void PlanBase::finish() { job().finish(); }
 
 Report PlanBase::report() const try { return job().report(); } catch (const std::bad_alloc&) {
   throw detail::no_memory();

@@ -89,8 +89,6 @@ void Redistribution::start(Direction direction, const Buffer& source, const Buff
   job().start(detail::program_of(direction), source, destination, call);
 }
 
-void Redistribution::finish() { job().finish(); }
-
 Placement pencil(const Indices& shape, const Indices& grid, int axis, int rank, bool contiguous) {
   if (axis < 0 || axis >= shape.size() || grid.size() >= shape.size()) {
     detail::refuse("the shape ", shape, " has no pencil along axis ", axis, " on the grid ", grid);

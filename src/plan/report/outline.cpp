@@ -12,19 +12,12 @@ Index bytes_in(const Box& box, Element element) {
   return box.count() * static_cast<Index>(element.bytes);
 }
 
-Index bytes_read(const Stage& stage) {
-  if (!stage.steps.empty()) return bytes_in(stage.box, stage.element);
-  Index bytes = 0;
-  for (const Move& move : stage.moves) bytes += bytes_in(move.from.box, stage.element);
-  return bytes;
-}
-
-Index bytes_written(const Stage& stage) {
-  if (stage.steps.empty()) return bytes_read(stage);
-  return bytes_in(stage.result_box(), stage.result_element());
-}
-
-std::string stage_text(const Stage& stage) {
+std::string stage_text(const Program& program, int index) {
+  if (const auto found = program.conversions.find(index); found != program.conversions.end()) {
+    const auto [bytes, widens] = found->second;
+    return concat(widens ? "widen from " : "narrow to ", 8 * bytes, " bits");
+  }
+  const Stage& stage = program.stages[index];
   if (stage.steps.empty()) return stage.add ? "add" : "copy";
   std::string text;
   for (const Step& step : stage.steps) {
@@ -73,7 +66,8 @@ ProgramReport outline(const Program& program, std::span<const std::unique_ptr<Ru
       step.bytes += bytes_read(stage) + bytes_written(stage);
       if (!fresh) continue;
       const Runner* runner = runners.empty() ? nullptr : runners[action.index].get();
-      step.description = stage_text(stage) + (runner ? ": " + runner->describe() : "");
+      step.description =
+          stage_text(program, action.index) + (runner ? ": " + runner->describe() : "");
       step.sweeps = runner ? runner->sweeps() : 1;
       report.sweeps += step.sweeps;
       continue;

@@ -77,7 +77,11 @@ void require(Channel& channel, const TransportEntry& transport) {
 Choices with_transport(Choices choices, const TransportEntry& transport, const Settings& settings) {
   const int depth = settings.pipeline_depth > 0 ? settings.pipeline_depth : default_pipeline_depth;
   choices.transport = &transport;
+  choices.exchange_precision = settings.exchange_precision;
+  choices.workspace_limit = settings.workspace_limit;
   choices.pipeline_depth = transport.pipelined ? depth : 1;
+  choices.network_depth.reset();
+  if (transport.direct) choices.network_depth = settings.pipeline_depth;
   return choices;
 }
 
@@ -87,7 +91,11 @@ Platform make_platform(int rank, int ranks, std::span<const int> node_ranks, con
                     .ranks = ranks,
                     .device = choices.engine->device,
                     .datatypes = choices.transport->describes_pieces,
-                    .chunks = ranks > 1 ? choices.pipeline_depth : 1};
+                    .chunks = ranks > 1 ? choices.pipeline_depth : 1,
+                    .rounds = choices.rounds};
+  if (choices.exchange_precision != ExchangePrecision::full) {
+    platform.narrow_bytes = choices.exchange_precision == ExchangePrecision::single ? 4 : 2;
+  }
   if (choices.transport->direct) {
     platform.direct.assign(node_ranks.begin(), node_ranks.end());
     std::erase(platform.direct, rank);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct Resources {
   std::shared_ptr<Channel> channel;
   DeviceChoice device;
   int threads = 1;
+  /// Whether calls have one array or two.
+  bool in_place = false;
 };
 
 /// What the tuner may change. It is the same on all ranks.
@@ -27,6 +30,13 @@ struct Choices {
   int kernel_variant = 0;
   const TransportEntry* transport = nullptr;
   int pipeline_depth = 1;
+  /// Set where the transport needs messages only between nodes, and then pipelines them with this
+  /// depth. With 0 the cost model decides.
+  std::optional<int> network_depth{};
+  /// The setting, and the `Platform::rounds` that an executor finds for it or for the machine.
+  std::size_t workspace_limit = 0;
+  int rounds = 0;
+  ExchangePrecision exchange_precision = ExchangePrecision::full;
 };
 
 /// The engines and transports that the settings allow on a device, in order of preference, whether

@@ -1,30 +1,26 @@
 #include "plan/run/executor.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
 #include <cstdint>
-#include <future>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "engine/narrowing.hpp"
 #include "plan/report/outline.hpp"
 #include "plan/run/host_share.hpp"
 #include "plan/run/peer_offsets.hpp"
-#include "program/progress_hook.hpp"
+#include "plan/run/preparations.hpp"
 #include "weft/memory.hpp"
 
 namespace weft::detail {
 namespace {
 
-/// Whether the stage runs the user's code. Refuses arrays that the device cannot read.
-bool inspect_operations(const Stage& stage, const DeviceChoice& device) {
-  bool calls_back = false;
+/// Refuses arrays that the device cannot read.
+void check_factors(const Stage& stage, const DeviceChoice& device) {
   for (const Step& step : stage.steps) {
     const auto* elementwise = std::get_if<Elementwise>(&step.work);
     if (elementwise == nullptr) continue;
     for (const StageOperation& operation : elementwise->operations) {
-      calls_back = calls_back || std::holds_alternative<Callback>(operation);
       const auto* multiply = std::get_if<Multiply>(&operation);
       if (multiply != nullptr &&
           (multiply->factors == nullptr || !reachable(multiply->factors, device))) {
@@ -32,7 +28,15 @@ bool inspect_operations(const Stage& stage, const DeviceChoice& device) {
       }
     }
   }
-  return calls_back;
+}
+
+std::size_t array_bytes(const Program& program, bool in_place) {
+  const auto bytes_of = [](const Side& side) {
+    return static_cast<std::size_t>(side.bytes * (side.separate ? side.layout.batch : 1));
+  };
+  const std::size_t source = bytes_of(program.source);
+  const std::size_t target = bytes_of(program.target);
+  return in_place ? std::max(source, target) : source + target;
 }
 
 /// Short lines need too little to be worth an estimate.
@@ -44,41 +48,20 @@ StageMemory memory_of_long_lines(const std::vector<Program>& programs, const Cho
   return longest >= Index{1} << 14 ? estimated_memory(programs, choices, threads) : StageMemory{};
 }
 
-/// Empties the list, and throws what the first failed task threw.
-void do_side_by_side(Preparations& list) {
-  constexpr std::size_t most_threads = 16;
-  const Preparations tasks = std::exchange(list, {});
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t task = next++; task < tasks.size(); task = next++) tasks[task]();
-  };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min(tasks.size(), most_threads)) {
-    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
-  }
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
-}
-
-/// Does nothing without a failure.
-void throw_as_error(const std::exception_ptr& failure) {
-  try {
-    if (failure) std::rethrow_exception(failure);
-  } catch (const Error&) {
-    throw;
-  } catch (const std::exception& error) {
-    fail(ErrorCode::callback, "a callback threw: ", error.what());
-  } catch (...) {
-    fail(ErrorCode::callback, "a callback threw");
-  }
-}
-
 }  // namespace
 
-template <class Work>
-void Executor::attempt(Work&& work) {
-  std::exception_ptr failure = exception_of(work);
-  if (!failure_) failure_ = std::move(failure);
+Fitting fitting_of(const Resources& resources, const Scheduler& scheduler,
+                   std::span<const int> node_ranks) {
+  Channel& channel = *resources.channel;
+  const auto build = [&, node_ranks](const Choices& choices) {
+    std::vector<Program> programs;
+    channel.collectively([&] {
+      programs = scheduler.build(
+          make_platform(channel.rank(), channel.size(), node_ranks, choices, resources.threads));
+    });
+    return programs;
+  };
+  return {build, [&](std::span<Index> values) { channel.maximum(values); }, channel.rank()};
 }
 
 Executor::Executor(const Resources& resources, const Scheduler& scheduler, const Choices& choices,
@@ -86,13 +69,20 @@ Executor::Executor(const Resources& resources, const Scheduler& scheduler, const
     : channel_(resources.channel),
       rank_(channel_->rank()),
       device_(resources.device.device),
-      choices_(choices) {
+      choices_(choices),
+      execution_(*channel_, resources.device) {
   Channel& channel = *channel_;
-  channel.collectively([&] {
-    programs_ = scheduler.build(
-        make_platform(rank_, channel.size(), channel.node_ranks(), choices, resources.threads));
-    workers_.resize(programs_.size());
-  });
+  const Fitting fitting = fitting_of(resources, scheduler, channel.node_ranks());
+  programs_ = fitting.within_limit(choices_);
+  if (arena && choices_.network_depth && choices_.pipeline_depth > 1) {
+    // A pipeline may need more workspace, which is no reason to refuse the caller's.
+    Index lacking = arena->bytes() < workspace_bytes(programs_) ? 1 : 0;
+    channel.maximum({&lacking, 1});
+    if (lacking != 0) choices_.network_depth = 1;
+    if (lacking != 0) programs_ = fitting.within_limit(choices_);
+  }
+  if (choices.workspace_limit == 0 && !arena && allocate) fit_memory(resources, fitting);
+  workers_.resize(programs_.size());
   if (device_ == Device::cpu) {
     const StageMemory memory = memory_of_long_lines(programs_, choices, resources.threads);
     shared_table_bytes_ = memory.tables;
@@ -113,13 +103,33 @@ Executor::Executor(const Resources& resources, const Scheduler& scheduler, const
       workers.messengers =
           choices.transport->make_messengers(channel_, arena_, programs_[number].exchanges);
     }
+    workers.classify(programs_[number], rank_, device_, *choices.transport);
   }
+}
+
+void Executor::fit_memory(const Resources& resources, const Fitting& fitting) {
+  const std::size_t arrays = array_bytes(programs_.front(), resources.in_place);
+  const auto fits = [&](const std::vector<Program>& programs) {
+    return fits_comfortably(*channel_, resources.device, arrays + workspace_bytes(programs));
+  };
+  // Arrays that do not fit even alone may be files, or may never be made.
+  if (fits(programs_) || !memory_holds(*channel_, resources.device, arrays)) return;
+  // The last of the memory is better left to the program than spent on fewer rounds.
+  auto modest = static_cast<Index>(arrays / 16);
+  channel_->maximum({&modest, 1});
+  programs_ = fitting.fit(choices_, [&](const std::vector<Program>& programs) {
+    auto bytes = static_cast<Index>(workspace_bytes(programs));
+    channel_->maximum({&bytes, 1});
+    return bytes <= modest / 8 || (bytes <= 2 * modest && fits(programs));
+  });
 }
 
 void Executor::adopt(std::shared_ptr<Arena> arena, bool allocate) {
   const std::size_t needed = workspace_bytes(programs_);
   if (!arena && !allocate) return;
+  const bool sparing = !arena && choices_.rounds > 0;
   arena_ = arena ? std::move(arena) : make_arena(channel_, *choices_.transport, needed);
+  if (sparing) arena_->keep_pages_small();
   channel_->collectively([&] {
     // A caller's buffer may start anywhere, and then loses its first bytes.
     const std::size_t skipped =
@@ -150,8 +160,13 @@ void Executor::make_runners(const Resources& resources) {
     const Program& program = programs_[number];
     Workers& workers = workers_[number];
     for (const Stage& stage : program.stages) {
-      workers.fallible = inspect_operations(stage, resources.device) || workers.fallible;
-      workers.runners.push_back(choices_.engine->make_runner(stage, settings));
+      check_factors(stage, resources.device);
+      workers.fallible = workers.fallible || calls_back(stage);
+      const auto conversion = program.conversions.find(static_cast<int>(workers.runners.size()));
+      workers.runners.push_back(
+          conversion == program.conversions.end()
+              ? choices_.engine->make_runner(stage, settings)
+              : make_narrow_runner(device_, stage, conversion->second, settings));
       scratch_bytes_ = std::max(scratch_bytes_, workers.runners.back()->scratch_bytes());
     }
     // A mistake in the user's code shows while planning. Other programs wait for their first call.
@@ -172,66 +187,14 @@ std::size_t Executor::scratch_bytes() const {
   return bytes;
 }
 
-void Executor::start(int program, const Addresses& arrays, bool timed) {
-  current_ = program;
-  timed_ = timed;
-  addresses_ = arrays;
-  addresses_.scratch = static_cast<std::byte*>(scratch_.get());
-  const bool alone = arena_->ranks().empty();
-  addresses_.ranks = alone ? std::span<const int>(&rank_, 1) : arena_->ranks();
-  addresses_.workspaces = alone ? std::span<std::byte* const>(&workspace_, 1) : arena_->bases();
-  Preparations& preparations = workers_[program].preparations;
-  if (!preparations.empty()) attempt([&] { do_side_by_side(preparations); });
-  attempt([&] { arena_->acquire(addresses_.stream); });
-  if (timed && device_ == Device::gpu) attempt([&] { synchronize(addresses_.stream); });
-  take_actions(0, programs_[program].eager_actions);
-}
-
-void Executor::finish() {
-  const Program& program = programs_[current_];
-  take_actions(program.eager_actions, program.actions.size());
-  attempt([&] { arena_->release(addresses_.stream); });
-  const std::exception_ptr failure = std::exchange(failure_, nullptr);
-  if (workers_[current_].fallible) return channel_->collectively([&] { throw_as_error(failure); });
-  throw_as_error(failure);
-}
-
-void Executor::take_actions(std::size_t first, std::size_t last) try {
-  using Clock = std::chrono::steady_clock;
-  for (std::size_t index = first; index < last; ++index) {
-    const Clock::time_point before = timed_ ? Clock::now() : Clock::time_point();
-    take(programs_[current_].actions[index]);
-    if (!timed_) continue;
-    if (device_ == Device::gpu) attempt([&] { synchronize(addresses_.stream); });
-    workers_[current_].milliseconds[index] =
-        std::chrono::duration<double, std::milli>(Clock::now() - before).count();
-  }
-} catch (...) {
-  channel_->break_off();
-  throw;
-}
-
-void Executor::take(const Action& action) {
-  Workers& workers = workers_[current_];
-  if (action.type == Action::Type::fence) return attempt([&] { arena_->fence(addresses_.stream); });
-  if (action.type != Action::Type::run) {
-    if (workers.messengers.empty()) return;
-    Messenger& messenger = *workers.messengers[action.index];
-    const bool starts = action.type == Action::Type::start;
-    workers.under_way[action.index] = starts ? 1 : 0;
-    return starts ? messenger.start(addresses_) : messenger.finish(addresses_);
-  }
-  const auto advance_messages = [&workers] {
-    for (std::size_t exchange = 0; exchange < workers.messengers.size(); ++exchange) {
-      if (workers.under_way[exchange] != 0) workers.messengers[exchange]->progress();
-    }
-  };
-  attempt([&] {
-    std::optional<ProgressHook> hook;
-    if (!workers.messengers.empty()) hook.emplace(advance_messages);
-    if (!failure_) workers.runners[action.index]->run(addresses_);
-  });
-  advance_messages();
+Request Executor::request(int program, const Addresses& arrays) {
+  Request request{programs_, program, &workers_[program], arena_.get(), arrays};
+  Addresses& addresses = request.addresses;
+  addresses.scratch = static_cast<std::byte*>(scratch_.get());
+  const bool alone = !arena_ || arena_->ranks().empty();
+  addresses.ranks = alone ? std::span<const int>(&rank_, 1) : arena_->ranks();
+  addresses.workspaces = alone ? std::span<std::byte* const>(&workspace_, 1) : arena_->bases();
+  return request;
 }
 
 std::vector<ProgramReport> Executor::outlines() const {

@@ -1,15 +1,20 @@
 #pragma once
 
-#include <exception>
 #include <memory>
 #include <vector>
 
 #include "plan/run/choices.hpp"
+#include "plan/run/execution.hpp"
+#include "plan/run/fitting.hpp"
 #include "plan/schedulers/scheduler.hpp"
 #include "weft/options.hpp"
 #include "weft/report.hpp"
 
 namespace weft::detail {
+
+/// For a scheduler on real ranks, of which `node_ranks` may share their workspace with this one.
+Fitting fitting_of(const Resources& resources, const Scheduler& scheduler,
+                   std::span<const int> node_ranks);
 
 /// The programs of a scheduler with one set of choices, and all that they need to run.
 class Executor {
@@ -24,35 +29,19 @@ class Executor {
   /// With the tables of all runners.
   std::size_t scratch_bytes() const;
 
-  /// Collective, after a barrier. `arrays` has the caller's addresses, stream and data. Both go on
-  /// through every exchange after a stage or a fence has failed, so that no peer waits; `finish`
-  /// then throws. A messenger that fails cannot go on, so it breaks off the channel.
-  void start(int program, const Addresses& arrays, bool timed);
-  void finish();
+  /// A call of one program, for `execution()`. `arrays` has the caller's addresses, stream and
+  /// data.
+  Request request(int program, const Addresses& arrays);
+  Execution& execution() { return execution_; }
 
   /// The report of each program, with what its runners and messengers know.
   std::vector<ProgramReport> outlines() const;
 
  private:
-  struct Workers {
-    std::vector<std::unique_ptr<Runner>> runners;
-    std::vector<std::unique_ptr<Messenger>> messengers;
-    std::vector<char> under_way;
-    /// For each action.
-    std::vector<double> milliseconds;
-    /// Whether a stage may fail on some rank, so that the ranks must compare outcomes.
-    bool fallible = false;
-    /// What its runners have left for the first call.
-    Preparations preparations;
-  };
-
+  /// Turns to rounds if the arrays and the workspace would not fit together.
+  void fit_memory(const Resources& resources, const Fitting& fitting);
   void adopt(std::shared_ptr<Arena> arena, bool allocate);
   void make_runners(const Resources& resources);
-  void take_actions(std::size_t first, std::size_t last);
-  void take(const Action& action);
-  /// Keeps the first failure for `finish`.
-  template <class Work>
-  void attempt(Work&& work);
 
   std::shared_ptr<Channel> channel_;
   int rank_;
@@ -65,11 +54,8 @@ class Executor {
   std::size_t scratch_bytes_ = 0;
   std::size_t shared_table_bytes_ = 0;
   std::vector<Workers> workers_;
-
-  int current_ = 0;
-  bool timed_ = false;
-  Addresses addresses_;
-  std::exception_ptr failure_;
+  /// Last, since it ends a call that is still under way.
+  Execution execution_;
 };
 
 }  // namespace weft::detail

@@ -9,6 +9,7 @@
 
 #include "base/environment.hpp"
 #include "device/control_group.hpp"
+#include "device/gpus.hpp"
 #include "device/host.hpp"
 
 namespace weft::detail {
@@ -29,6 +30,41 @@ int core_sharers(Channel& channel) {
     if (CPU_COUNT(&common) > 0) ++sharers;
   }
   return std::max(sharers, 1);
+}
+
+/// What the ranks that draw on one memory ask of it.
+struct Demand {
+  double bytes = 0;
+  std::size_t capacity = 0;
+  const char* owner = "";
+};
+
+/// Collective. Those on this rank's machine and control group, or on its GPU. There are none if all
+/// are small, since reading the limits would take longer than making a small plan.
+std::vector<Demand> demands(Channel& channel, const DeviceChoice& device, std::size_t bytes) {
+  constexpr Index least_checked = Index{16} << 20;
+  constexpr std::size_t more_than_any_machine = std::size_t{1} << 50;
+  const auto own = static_cast<Index>(std::min(bytes, more_than_any_machine));
+  Index most = own * std::min<Index>(std::ssize(channel.machine_ranks()), 4096);
+  channel.maximum({&most, 1});
+  if (most < least_checked) return {};
+
+  const bool gpu = device.device == Device::gpu;
+  const std::optional<MemoryCap> cap = gpu ? std::nullopt : memory_cap();
+  const std::string group =
+      gpu ? " " + started_gpus()->uuid(device.number) : concat(" ", cap ? cap->group : 0);
+  double on_machine = 0;
+  double in_group = 0;
+  for (const auto& request : channel.gather_all(concat(own, group), channel.machine_ranks())) {
+    on_machine += std::stod(request);
+    if (request.ends_with(group)) in_group += std::stod(request);
+  }
+  if (gpu) return {{in_group, memory_of(device).total, "their GPU"}};
+  struct sysinfo machine {};
+  sysinfo(&machine);
+  std::vector<Demand> found{{on_machine, machine.totalram * machine.mem_unit, "it"}};
+  if (cap) found.push_back({in_group, cap->bytes, "their control group"});
+  return found;
 }
 
 }  // namespace
@@ -54,34 +90,32 @@ int choose_threads(Channel& channel, int asked) {
 }
 
 void require_host_memory(Channel& channel, std::size_t bytes) {
-  // Reading the limits would take longer than making a small plan.
-  constexpr Index least_checked = Index{16} << 20;
-  constexpr std::size_t more_than_any_machine = std::size_t{1} << 50;
-  const auto own = static_cast<Index>(std::min(bytes, more_than_any_machine));
-  Index most = own * std::min<Index>(std::ssize(channel.machine_ranks()), 4096);
-  channel.maximum({&most, 1});
-  if (most < least_checked) return;
-
-  const std::optional<MemoryCap> cap = memory_cap();
-  const std::string group = concat(" ", cap ? cap->group : 0);
-  const auto requests = channel.gather_all(concat(own, group), channel.machine_ranks());
+  const std::vector<Demand> found = demands(channel, {}, bytes);
+  if (found.empty()) return;
   channel.collectively([&] {
-    double on_machine = 0;
-    double in_group = 0;
-    for (const std::string& request : requests) {
-      on_machine += std::stod(request);
-      if (request.ends_with(group)) in_group += std::stod(request);
-    }
     struct sysinfo machine {};
     sysinfo(&machine);
-    const auto check = [&](double needed, std::size_t limit, const char* owner) {
-      if (needed <= static_cast<double>(limit + machine.totalswap * machine.mem_unit)) return;
+    for (const auto& [needed, limit, owner] : found) {
+      if (needed <= static_cast<double>(limit + machine.totalswap * machine.mem_unit)) continue;
       fail(ErrorCode::out_of_memory, "the ranks of this machine need ", static_cast<Index>(needed),
            " bytes (this one ", bytes, "), but ", owner, " has ", limit, " bytes of memory");
-    };
-    check(on_machine, machine.totalram * machine.mem_unit, "it");
-    if (cap) check(in_group, cap->bytes, "their control group");
+    }
   });
+}
+
+bool memory_holds(Channel& channel, const DeviceChoice& device, std::size_t bytes) {
+  const std::vector<Demand> found = demands(channel, device, bytes);
+  if (found.empty()) return true;
+  const auto exceeds = [](const Demand& demand) {
+    return demand.bytes > static_cast<double>(demand.capacity);
+  };
+  Index exceeded = std::ranges::any_of(found, exceeds) ? 1 : 0;
+  channel.maximum({&exceeded, 1});
+  return exceeded == 0;
+}
+
+bool fits_comfortably(Channel& channel, const DeviceChoice& device, std::size_t bytes) {
+  return memory_holds(channel, device, bytes + bytes / 9);
 }
 
 }  // namespace weft::detail

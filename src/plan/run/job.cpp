@@ -1,7 +1,6 @@
 #include "plan/run/job.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 
 #include "base/fail.hpp"
@@ -33,6 +32,7 @@ void Job::plan() {
     notes_.push_back("running on the host: " + *resources_.device.fallback);
   const DeviceScope scope(resources_.device);
   resources_.threads = choose_threads(channel, settings_.threads);
+  resources_.in_place = settings_.in_place;
   if (given) check_workspace(given);
   scheduler_->prepare(channel, {});
 
@@ -72,10 +72,8 @@ void Job::make_executor(const Choices& choices, const std::shared_ptr<Arena>& ar
     auto executor = std::make_unique<Executor>(
         resources_, *scheduler_, kept ? choices : with_transport(choices, entry, settings_), arena,
         allocate);
-    channel.collectively([&] {
-      arguments_.reserve(executor->programs());
-      wrapped_bytes = bytes_of_wrapped_workspace(*executor);
-    });
+    channel.collectively([&] { arguments_.reserve(executor->programs()); });
+    wrapped_bytes = bytes_of_wrapped_workspace(*executor);
     return executor;
   });
   transport_notes_ = std::move(notes);
@@ -86,7 +84,6 @@ void Job::check_workspace(const Workspace& workspace) {
   Channel& channel = *resources_.channel;
   const Arena* arena = Access::arena(workspace).get();
   channel.collectively([&] {
-    if (under_way_) refuse("the workspace cannot change between start and finish");
     if (arena == nullptr) refuse("the workspace is empty");
     if (arena->bytes() > 0 && !reachable(arena->data(), resources_.device)) {
       refuse("the workspace is not memory that the ", resources_.device.device, " can use");
@@ -98,8 +95,18 @@ void Job::check_workspace(const Workspace& workspace) {
   check_agreement(channel, concat("workspace sharing: ", arena->sharing()));
 }
 
+bool Job::still_started() {
+  Execution& execution = executor_->execution();
+  if (!execution.under_way()) return false;
+  const Turn turn(resources_.channel->size());
+  execution.drop_if_rejected();
+  if (!execution.under_way()) claim_.release();
+  return execution.under_way();
+}
+
 void Job::set_workspace(const Workspace& workspace) {
   if (running_) refuse("the plan is in the middle of another call");
+  if (still_started()) refuse("the workspace cannot change between start and finish");
   resources_.channel->guard([&] {
     const DeviceScope scope(resources_.device);
     check_workspace(workspace);
@@ -108,7 +115,7 @@ void Job::set_workspace(const Workspace& workspace) {
 }
 
 void Job::set(const Variable& variable) {
-  if (running_) refuse("the plan is in the middle of a call");
+  if (running_ || still_started()) refuse("the plan is in the middle of a call");
   variables_.set(variable);
 }
 
@@ -118,19 +125,17 @@ std::size_t Job::bytes_of_wrapped_workspace(const Executor& executor) const {
   std::size_t bytes = workspace_bytes(executor.programs());
   // A workspace that peers cannot map takes another schedule.
   if (channel.size() > 1 && choices.transport->sharing != Transport::automatic) {
-    choices.pipeline_depth = 1;
-    bytes = workspace_bytes(scheduler_->build(
-        make_platform(channel.rank(), channel.size(), {}, choices, resources_.threads)));
+    choices.network_depth = 1;
+    bytes = workspace_bytes(fitting_of(resources_, *scheduler_, {}).within_limit(choices, false));
   }
   return bytes == 0 ? 0 : bytes + workspace_alignment - 1;
 }
 
-void Job::agree_on_call(int program, const Buffer& source, const Buffer& target, Stream stream) {
-  Channel& channel = *resources_.channel;
-  const std::exception_ptr error = exception_of([&] {
-    if (under_way_) refuse("the previous call was started and has not been finished");
+Request Job::request(int program, const Buffer& source, const Buffer& target, const Call& call) {
+  Stream stream = call.stream.value_or(settings_.stream);
+  const std::exception_ptr refusal = exception_of([&] {
     if (!executor_->arena()) refuse("the workspace was deferred; call set_workspace first");
-    if (channel.size() > 1 && records_graph(stream, resources_.device)) {
+    if (resources_.channel->size() > 1 && records_graph(stream, resources_.device)) {
       refuse("only a plan of one rank can be captured in a CUDA graph");
     }
     variables_.check(executor_->programs()[program], resources_.device);
@@ -141,52 +146,51 @@ void Job::agree_on_call(int program, const Buffer& source, const Buffer& target,
     arguments_.check_outside(workspace, called);
     claim_.take(workspace);
   });
-  // This is also the barrier after which no peer still reads the previous call's workspace.
-  std::array<Index, 3> votes{error ? 1 : 0, program, -program};
-  channel.maximum(votes);
-  if (votes[0] != 0) channel.agree(error);
-  if (votes[1] != -votes[2]) {
-    refuse("the ranks disagree: some call ", executor_->programs()[-votes[2]].name, " and some ",
-           executor_->programs()[votes[1]].name);
-  }
+  Request request = executor_->request(program, arguments_.addresses());
+  request.addresses.stream = stream;
+  request.addresses.user_data = call.user_data;
+  request.addresses.variables = variables_.slots();
+  request.refusal = refusal;
+  request.timed = call.time_stages;
+  return request;
 }
 
-void Job::start(int program, const Buffer& source, const Buffer& target, const Call& call) {
+template <class Work>
+void Job::enter(const char* resumes, const Work& work) {
   const Turn turn(resources_.channel->size());
   const DeviceScope scope(resources_.device);
   if (running_.exchange(true)) refuse("the plan is in the middle of another call");
+  Execution& execution = executor_->execution();
   const std::exception_ptr error = exception_of([&] {
-    Stream stream = call.stream.value_or(settings_.stream);
-    agree_on_call(program, source, target, stream);
-    Addresses addresses = arguments_.addresses();
-    addresses.stream = stream;
-    addresses.user_data = call.user_data;
-    addresses.variables = variables_.slots();
-    executor_->start(program, addresses, call.time_stages);
-    under_way_ = true;
+    if (resumes != nullptr && !execution.under_way()) {
+      refuse(resumes, " was called without a start");
+    }
+    if (resumes == nullptr && still_started()) {
+      refuse("the previous call was started and has not been finished");
+    }
+    work(execution);
   });
-  leave_call(error);
-}
-
-void Job::finish() {
-  if (!under_way_) refuse("finish was called without a start");
-  const Turn turn(resources_.channel->size());
-  const DeviceScope scope(resources_.device);
-  under_way_ = false;
-  running_ = true;
-  leave_call(exception_of([&] { executor_->finish(); }));
-}
-
-void Job::leave_call(const std::exception_ptr& error) {
-  if (!under_way_) claim_.release();
-  running_ = false;
+  if (!execution.under_way()) claim_.release();
+  running_.store(false, std::memory_order_release);
   if (error) std::rethrow_exception(error);
 }
 
 void Job::execute(int program, const Buffer& source, const Buffer& target, const Call& call) {
-  const Turn turn(resources_.channel->size());
-  start(program, source, target, call);
-  finish();
+  enter(nullptr, [&](Execution& each) { each.run(request(program, source, target, call)); });
+}
+
+void Job::start(int program, const Buffer& source, const Buffer& target, const Call& call) {
+  enter(nullptr, [&](Execution& each) { each.start(request(program, source, target, call)); });
+}
+
+bool Job::progress() {
+  bool done = false;
+  enter("progress", [&](Execution& each) { done = each.progress(); });
+  return done;
+}
+
+void Job::finish() {
+  enter("finish", [](Execution& each) { each.finish(); });
 }
 
 Report Job::report() const {
@@ -198,7 +202,8 @@ Report Job::report() const {
   report.threads = resources_.threads;
   report.scratch_bytes = executor_->scratch_bytes();
   report.programs = executor_->outlines();
-  for (const auto& notes : {notes_, transport_notes_, scheduler_->notes()}) {
+  for (const auto& notes : {notes_, transport_notes_, scheduler_->notes(),
+                            fitting_notes(executor_->choices(), executor_->programs())}) {
     report.notes.insert(report.notes.end(), notes.begin(), notes.end());
   }
   return report;

@@ -32,10 +32,13 @@ class Job {
   }
 
   Job(std::shared_ptr<Channel> channel, Settings settings, std::unique_ptr<Scheduler> scheduler);
+  /// A call that is under way ends before its arguments and its claim do.
+  ~Job() { executor_.reset(); }
 
   /// Collective. An in-place plan takes the same buffer twice.
   void execute(int program, const Buffer& source, const Buffer& target, const Call& call);
   void start(int program, const Buffer& source, const Buffer& target, const Call& call);
+  bool progress();
   void finish();
 
   void set_workspace(const Workspace& workspace);
@@ -55,11 +58,16 @@ class Job {
   void plan();
   /// With the first transport that works, starting from the one in `choices`.
   void make_executor(const Choices& choices, const std::shared_ptr<Arena>& arena, bool allocate);
+  /// Collective.
   std::size_t bytes_of_wrapped_workspace(const Executor& executor) const;
+  /// Whether a call was started, and neither finished nor refused by another rank.
+  bool still_started();
   void check_workspace(const Workspace& workspace);
-  void agree_on_call(int program, const Buffer& source, const Buffer& target, Stream stream);
-  /// Ends either half of a call.
-  void leave_call(const std::exception_ptr& error);
+  /// Checks the arguments and claims the workspace. What is wrong goes into the request.
+  Request request(int program, const Buffer& source, const Buffer& target, const Call& call);
+  /// Runs a call or a part of one. With `resumes`, a call must be under way, and otherwise none.
+  template <class Work>
+  void enter(const char* resumes, const Work& work);
 
   Resources resources_;
   Settings settings_;
@@ -73,9 +81,7 @@ class Job {
   Arguments arguments_;
   Variables variables_;
   WorkspaceClaim claim_;
-  /// Between `start` and `finish`.
-  bool under_way_ = false;
-  /// Within either, where a callback or another thread might call again.
+  /// Within a call, where a callback or another thread might call again.
   std::atomic<bool> running_ = false;
 };
 

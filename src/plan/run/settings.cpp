@@ -32,6 +32,12 @@ void override_transports(std::vector<Transport>& transports) {
   }
 }
 
+void override_limit(std::size_t& limit) try {
+  if (const auto text = environment_text("WEFT_WORKSPACE_LIMIT")) limit = parse_bytes(*text);
+} catch (const Error& error) {
+  refuse("WEFT_WORKSPACE_LIMIT: ", error.what());
+}
+
 void override_tuning(Tuning& tuning) {
   override_with(tuning.effort, environment_choice<Effort>("WEFT_EFFORT"));
   override_with(tuning.wisdom, environment_text("WEFT_WISDOM"));
@@ -59,6 +65,7 @@ Settings settings_of(const ExchangeOptions& options) {
   override_with(settings.transport, environment_choice<Transport>("WEFT_TRANSPORT"));
   override_with(settings.pipeline_depth,
                 environment_integer("WEFT_PIPELINE_DEPTH", 0, most_pipeline_depth));
+  override_limit(settings.workspace_limit);
   override_tuning(settings.tuning);
   check_range("the thread count", settings.threads, 0, most_threads);
   check_range("the pipeline depth", settings.pipeline_depth, 0, most_pipeline_depth);
@@ -66,6 +73,8 @@ Settings settings_of(const ExchangeOptions& options) {
   check_range("the number of timed runs", settings.tuning.timed_runs, 1, most_runs);
   check_range("the number of kernel candidates", settings.tuning.kernel_candidates, 1,
               most_kernel_variants);
+  check_range("the workspace limit", static_cast<Index>(settings.workspace_limit), 0,
+              Index{1} << 61);
   if (!(settings.tuning.time_limit >= 0)) refuse("the tuner's time limit must not be negative");
   if (settings.workspace && settings.defer_workspace) {
     refuse("a workspace is given, and also deferred");
@@ -84,8 +93,11 @@ Settings settings_of(const Options& options) {
                                                   .pipeline_depth = options.pipeline_depth,
                                                   .workspace = options.workspace,
                                                   .defer_workspace = options.defer_workspace,
-                                                  .tuning = options.tuning});
+                                                  .tuning = options.tuning,
+                                                  .workspace_limit = options.workspace_limit});
   settings.engine = environment_choice<Engine>("WEFT_ENGINE").value_or(options.engine);
+  settings.exchange_precision = environment_choice<ExchangePrecision>("WEFT_EXCHANGE_PRECISION")
+                                    .value_or(options.exchange_precision);
   return settings;
 }
 
@@ -117,10 +129,18 @@ std::string describe(const Settings& settings) {
   const Tuning& tuning = settings.tuning;
   std::string allowed = tuning.transports.empty() ? " all" : "";
   for (const Transport transport : tuning.transports) allowed += concat(" ", transport);
+  // This text is a key of saved tuning, so later settings appear only where they are set.
+  const std::string limit =
+      settings.workspace_limit > 0 ? concat("; workspace limit: ", settings.workspace_limit) : "";
+  const std::string precision =
+      settings.exchange_precision != ExchangePrecision::full
+          ? concat("; exchange precision: ", name_of(settings.exchange_precision))
+          : "";
   return concat("in place: ", settings.in_place ? "yes" : "no", "; engine: ", settings.engine,
                 "; transport: ", settings.transport, "; allowed transports:", allowed,
                 "; pipeline depth: ", settings.pipeline_depth,
-                "; kernel candidates: ", tuning.kernels ? tuning.kernel_candidates : 1);
+                "; kernel candidates: ", tuning.kernels ? tuning.kernel_candidates : 1, limit,
+                precision);
 }
 
 }  // namespace weft::detail

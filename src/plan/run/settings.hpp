@@ -11,6 +11,7 @@ namespace weft::detail {
 /// How a plan runs: the options that all kinds of plan share, after the environment's overrides.
 struct Settings : ExchangeOptions {
   Engine engine = Engine::automatic;
+  ExchangePrecision exchange_precision = ExchangePrecision::full;
 };
 
 /// Local. They refuse bad values.

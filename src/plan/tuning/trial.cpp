@@ -60,8 +60,7 @@ Index time_candidate(const Resources& resources, const Settings& settings,
       if (interrupted && interrupted()) fail(ErrorCode::interrupted, "the tuning was interrupted");
     });
     const auto before = std::chrono::steady_clock::now();
-    executor.start(number, addresses, false);
-    executor.finish();
+    executor.execution().run(executor.request(number, addresses));
     if (device == Device::gpu) synchronize(settings.stream);
     const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - before;
     if (run >= 0) times[run] = elapsed.count();

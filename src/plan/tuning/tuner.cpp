@@ -118,7 +118,11 @@ class Search {
       nanoseconds = time_candidate(resources_, settings_, scheduler_, candidate, arena_);
       outcome = concat(nanoseconds / 1000, " µs");
     } catch (const Error& error) {
-      if (error.code() != ErrorCode::unavailable && error.code() != ErrorCode::out_of_memory) throw;
+      const bool limited =
+          settings_.workspace_limit > 0 && error.code() == ErrorCode::invalid_argument;
+      if (error.code() != ErrorCode::unavailable && error.code() != ErrorCode::out_of_memory &&
+          !limited)
+        throw;
       outcome = error.what();
       if (error.code() == ErrorCode::out_of_memory) {
         notes_.push_back(concat("the tuner skipped ", choices_text(candidate), ": ", outcome));

@@ -111,8 +111,8 @@ std::optional<Choices> Wisdom::recall(const Choices& guess) {
     // The saved network only decides between entries of one name.
     if (entry->name != saved.transport) continue;
     if (choices.transport != nullptr && entry->network != saved.network) continue;
-    choices.transport = entry;
-    choices.pipeline_depth = entry->pipelined ? saved.pipeline_depth : 1;
+    choices = with_transport(choices, *entry, settings_);
+    if (entry->pipelined) choices.pipeline_depth = saved.pipeline_depth;
   }
   const std::vector<Indices> grids = scheduler_.grids();
   try {

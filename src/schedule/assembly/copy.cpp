@@ -10,6 +10,19 @@ void add_stage(Program& program, Stage stage, int group) {
   program.stages.push_back(std::move(stage));
 }
 
+void add_exchange(Program& program, Action::Type type, const TransferPieces& pieces, int exchange,
+                  int group) {
+  const bool widens = type == Action::Type::finish;
+  const Action action{type, pieces.first_exchange + exchange, group};
+  const Stage& stage = (widens ? pieces.widening : pieces.narrowing)[exchange];
+  if (widens) program.actions.push_back(action);
+  if (!stage.moves.empty()) {
+    program.conversions[static_cast<int>(program.stages.size())] = {pieces.narrow_bytes, widens};
+    add_stage(program, stage, -2 * group - (widens ? 2 : 1));
+  }
+  if (!widens) program.actions.push_back(action);
+}
+
 void add_move(Stage& stage, const Piece& from, const Piece& to) {
   if (from.box.empty()) return;
   if (from.space == to.space && from.rank == to.rank && from.offset == to.offset &&
@@ -17,6 +30,30 @@ void add_move(Stage& stage, const Piece& from, const Piece& to) {
     return;
   }
   stage.moves.push_back({from, to});
+}
+
+std::vector<Piece> pieces_within(const std::vector<Piece>& pieces, const Box& box,
+                                 Element element) {
+  std::vector<Piece> parts;
+  for (const Piece& piece : pieces) {
+    if (Piece part = cut(piece, box, element); !part.box.empty()) parts.push_back(part);
+  }
+  return parts;
+}
+
+Stage connected(Stage stage, const std::vector<Piece>& sources, const std::vector<Piece>& targets) {
+  const std::vector<Piece> read = pieces_within(sources, stage.box, stage.element);
+  if (!stage.steps.empty()) {
+    stage.sources = read;
+    stage.destinations = pieces_within(targets, stage.result_box(), stage.result_element());
+    return stage;
+  }
+  for (const Piece& from : read) {
+    for (const Piece& to : pieces_within(targets, from.box, stage.element)) {
+      add_move(stage, cut(from, to.box, stage.element), to);
+    }
+  }
+  return stage;
 }
 
 Program copy_program(std::string name, const Side& source, const Side& target,
@@ -51,7 +88,6 @@ Program copy_program(std::string name, const Side& source, const Side& target,
     program.actions.push_back({Action::Type::start, exchange});
   }
   add_stage(program, std::move(packs.back()), 0);
-  program.eager_actions = static_cast<int>(program.actions.size());
   if (!platform.direct.empty()) program.actions.push_back({Action::Type::fence});
   add_stage(program, std::move(unpacks.back()), 1);
   for (int exchange = 0; exchange < transfer.exchanges; ++exchange) {

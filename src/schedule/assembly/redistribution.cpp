@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.hpp"
 #include "schedule/assembly/copy.hpp"
+#include "schedule/assembly/rounds.hpp"
 
 namespace weft::detail {
 namespace {
@@ -71,7 +72,7 @@ Transfer transfer_for(const Relocation& relocation, int round, int rounds,
 
 /// Within one node, the data crosses in rounds through two small buffers. They are written past the
 /// caches like all else, as a line comes sooner from memory than from a distant core's cache.
-Program program_in_rounds(const Relocation& relocation, int rounds, const Platform& platform) {
+Program streaming_program(const Relocation& relocation, int rounds, const Platform& platform) {
   Program program{
       .name = relocation.name, .source = relocation.source, .target = relocation.target};
   std::vector<Transfer> transfers;
@@ -111,13 +112,39 @@ int rounds_for(const Relocation& relocation, const Platform& platform) {
   return rounds < 4 ? 1 : static_cast<int>(rounds);
 }
 
+/// Two copies with a transpose between them.
+CallDraft draft_of(const Relocation& relocation) {
+  CallDraft call{relocation.source, relocation.target, {{}, {.order = relocation.source_order}}};
+  for (const Side* side : {&call.source, &call.target}) {
+    call.stages.push_back({{.box = piece_of(*side, Space::input).box, .element = side->element},
+                           static_cast<int>(call.stages.size())});
+  }
+  const auto internal = [&](const Box& box) {
+    return internal_box(box, call.source.origin, 0, call.source.layout.batch);
+  };
+  for (const auto& [peer, box] : relocation.neighbours.targets) {
+    call.phases[1].sent.push_back({peer, call.stages[0].stage.box, internal(box)});
+  }
+  for (const auto& [peer, box] : relocation.neighbours.sources) {
+    call.phases[1].received.push_back({peer, internal(box), call.stages[1].stage.box});
+  }
+  return call;
+}
+
+Program chosen_program(const Relocation& relocation, const Platform& platform) {
+  if (platform.rounds > 0) {
+    return program_in_rounds(relocation.name, draft_of(relocation), relocation.in_place, platform);
+  }
+  const int rounds = rounds_for(relocation, platform);
+  if (rounds > 1) return streaming_program(relocation, rounds, platform);
+  return copy_program(relocation.name, relocation.source, relocation.target,
+                      transfer_for(relocation, 0, 1, platform), platform);
+}
+
 }  // namespace
 
 Program redistribution_program(const Relocation& relocation, const Platform& platform) {
-  const int rounds = rounds_for(relocation, platform);
-  Program program = rounds > 1 ? program_in_rounds(relocation, rounds, platform)
-                               : copy_program(relocation.name, relocation.source, relocation.target,
-                                              transfer_for(relocation, 0, 1, platform), platform);
+  Program program = chosen_program(relocation, platform);
   if (overlaps_itself(relocation.target)) {
     program.refusal = concat("the destination, ", relocation.target.layout, ", overlaps itself");
   }

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "schedule/assembly/copy.hpp"
+#include "schedule/assembly/rounds.hpp"
 #include "schedule/memory/pipeline.hpp"
 #include "schedule/memory/storage.hpp"
 #include "schedule/stages/call_steps.hpp"
@@ -11,15 +12,6 @@
 
 namespace weft::detail {
 namespace {
-
-std::vector<Piece> pieces_within(const std::vector<Piece>& pieces, const Box& box,
-                                 Element element) {
-  std::vector<Piece> parts;
-  for (const Piece& piece : pieces) {
-    if (Piece part = cut(piece, box, element); !part.box.empty()) parts.push_back(part);
-  }
-  return parts;
-}
 
 void give_homes(std::vector<PeerBox>& peer_boxes, const std::vector<Piece>& array,
                 Element element) {
@@ -36,18 +28,7 @@ Stage chunk_of(Stage stage, const std::vector<Piece>& sources, const std::vector
                int axis, int chunks, int chunk) {
   stage.box = chunks_of(stage.box, axis, chunks, chunk, chunk + 1);
   for (Step& step : stage.steps) step.box = chunks_of(step.box, axis, chunks, chunk, chunk + 1);
-  const std::vector<Piece> read = pieces_within(sources, stage.box, stage.element);
-  if (!stage.steps.empty()) {
-    stage.sources = read;
-    stage.destinations = pieces_within(targets, stage.result_box(), stage.result_element());
-    return stage;
-  }
-  for (const Piece& from : read) {
-    for (const Piece& to : pieces_within(targets, from.box, stage.element)) {
-      add_move(stage, cut(from, to.box, stage.element), to);
-    }
-  }
-  return stage;
+  return connected(std::move(stage), sources, targets);
 }
 
 class Assembler {
@@ -167,7 +148,7 @@ class Assembler {
 
   void act(Action::Type type, int transfer, int first, int last) {
     for (int exchange = first; exchange < last; ++exchange) {
-      program_.actions.push_back({type, placed_[transfer].first_exchange + exchange, transfer});
+      add_exchange(program_, type, placed_[transfer], exchange, transfer);
     }
   }
 
@@ -248,8 +229,10 @@ Program program_in(const Problem& problem, const Decomposition& decomposition, D
             .refusal = concat("the plan was made for the ", planned, " direction only")};
   }
   cut_stages(call, platform);
-  Program program = Assembler(std::move(call), options, platform)
-                        .assemble(problem.middle ? "convolution" : name_of(direction));
+  const char* name = problem.middle ? "convolution" : name_of(direction);
+  Program program = platform.rounds > 0 && !problem.shells
+                        ? program_in_rounds(name, std::move(call), options.in_place, platform)
+                        : Assembler(std::move(call), options, platform).assemble(name);
   program.may_overwrite_source = options.overwrite_source;
   for (const Side* side : {&program.source, &program.target}) {
     if ((side == &program.source && !options.in_place) || !overlaps_itself(*side)) continue;

@@ -75,4 +75,28 @@ double estimated_nanoseconds(const Problem& problem, const Decomposition& decomp
   return time / static_cast<double>(problem.options.batch);
 }
 
+int best_depth(Index computed, Index sent, Index messages, Device device) {
+  constexpr double point_bytes = 16;
+  // How much faster than a core a GPU computes, and sends through a link that few ranks share.
+  const double compute_speed = device == Device::gpu ? 200 : 1;
+  const double link_speed = device == Device::gpu ? 16 : 1;
+  // To begin a chunk of a stage and its exchange.
+  constexpr double chunk_time = 20000;
+  const double overlap =
+      std::min(static_cast<double>(computed) * (axis_time + sweep_time) / compute_speed,
+               static_cast<double>(sent) * link_time / link_speed) /
+      point_bytes;
+  int best = 1;
+  double most_saved = 0;
+  for (const int depth : {2, 4, 8, 16}) {
+    const double exchanges = 1.5 * depth - 1;
+    const double saved = overlap * (1 - 1.0 / depth) -
+                         exchanges * (chunk_time + static_cast<double>(messages) * message_time);
+    if (saved <= most_saved) continue;
+    most_saved = saved;
+    best = depth;
+  }
+  return best;
+}
+
 }  // namespace weft::detail

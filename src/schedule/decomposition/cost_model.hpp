@@ -12,4 +12,8 @@ inline constexpr int model_node_ranks = 16;
 /// What one batch entry's forward transform takes there. All phases must lie on grids.
 double estimated_nanoseconds(const Problem& problem, const Decomposition& decomposition);
 
+/// The pipeline depth that saves the most time, for a rank whose stages read `computed` bytes and
+/// that sends `sent` bytes in `messages` messages to other nodes. It is 1 where none pays.
+int best_depth(Index computed, Index sent, Index messages, Device device);
+
 }  // namespace weft::detail

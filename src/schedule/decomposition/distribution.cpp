@@ -53,6 +53,15 @@ AxisSet Distribution::whole() const {
   return axes;
 }
 
+bool Distribution::splits_alike(const Distribution& other, int axis) const {
+  if (given || other.given) return false;
+  if (whole()[axis] && other.whole()[axis]) return true;
+  return rank_stride == other.rank_stride &&
+         std::ranges::equal(splits, other.splits, [&](const Split& a, const Split& b) {
+           return a.axis == axis || b.axis == axis ? a == b : a.parts == b.parts;
+         });
+}
+
 Box Distribution::box(int rank, const Indices& extents) const {
   Box result = Box::of_shape(extents);
   if (given) {

@@ -48,6 +48,8 @@ struct Distribution {
   std::optional<GivenBoxes> given;
 
   AxisSet whole() const;
+  /// Whether both are grids that give each rank the same range of `axis`.
+  bool splits_alike(const Distribution& other, int axis) const;
   /// If not, `box` answers only for this rank, and `meeting` not at all.
   bool knows_all_boxes() const { return !given || !given->all.empty(); }
   Box box(int rank, const Indices& extents) const;

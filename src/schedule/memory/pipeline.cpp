@@ -39,6 +39,8 @@ Transfer transfer_between(const PhaseDraft& from, const PhaseDraft& to, Element 
     if (common.empty()) return;
     const Index width = tile_width(from, writer, to, reader, element, platform);
     if (platform.reaches(peer)) return peer_boxes.push_back({peer, common, 0, {}, width});
+    // A narrow form is made from a dense piece.
+    const bool packed = platform.narrow_bytes > 0;
     for (int exchange = 0; exchange < transfer.exchanges; ++exchange) {
       const int late = early + exchange - chunks;
       const Box box =
@@ -46,7 +48,7 @@ Transfer transfer_between(const PhaseDraft& from, const PhaseDraft& to, Element 
               ? intersect(chunks_of(writer, from.chunk_axis, chunks, exchange, exchange + 1),
                           chunks_of(reader, to.chunk_axis, chunks, 0, early))
               : intersect(writer, chunks_of(reader, to.chunk_axis, chunks, late, late + 1));
-      if (!box.empty()) peer_boxes.push_back({peer, box, exchange, {}, width});
+      if (!box.empty()) peer_boxes.push_back({peer, box, exchange, {}, packed ? 0 : width});
     }
   };
   for (const auto& [peer, writer, reader] : to.sent) add(transfer.outgoing, peer, writer, reader);

@@ -20,29 +20,31 @@ bool is_opaque(const Stage& stage, Position position) {
   return false;
 }
 
+}  // namespace
+
 bool keeps_shape(const StageDraft& draft) {
   return !draft.stage.steps.empty() && draft.stage.box == draft.stage.result_box() &&
          draft.stage.element == draft.stage.result_element() &&
          !is_opaque(draft.stage, Position::load) && !is_opaque(draft.stage, Position::store);
 }
 
-/// Makes two stages of one, so that all is read before anything is written. A store has to stay
-/// next to the caller's array, and so does a load.
-void split_single_stage(std::vector<StageDraft>& stages) {
-  Stage& first = stages.front().stage;
-  std::vector<Step>& steps = first.steps;
+bool stores(const Stage& stage) {
+  if (stage.steps.empty()) return false;
+  const auto* last = std::get_if<Elementwise>(&stage.steps.back().work);
+  return last != nullptr && last->position == Position::store;
+}
+
+void split_last_stage(std::vector<StageDraft>& stages) {
+  Stage& first = stages.back().stage;
   Stage second{.precision = first.precision};
-  const auto* last = steps.empty() ? nullptr : std::get_if<Elementwise>(&steps.back().work);
-  if (last != nullptr && last->position == Position::store) {
-    second.steps.push_back(steps.back());
-    steps.pop_back();
+  if (stores(first)) {
+    second.steps.push_back(first.steps.back());
+    first.steps.pop_back();
   }
   second.box = first.result_box();
   second.element = first.result_element();
-  stages.push_back({std::move(second)});
+  stages.push_back({std::move(second), stages.back().phase});
 }
-
-}  // namespace
 
 bool overwrites_only_itself(const Stage& stage, const Piece& from, const Piece& to) {
   if (stage.box.empty()) return true;
@@ -70,7 +72,7 @@ std::vector<Storage> plan_storage(CallDraft& call, bool in_place, bool overwrite
   const auto clashes = [&](const StageDraft& draft) {
     return in_place && !overwrites_only_itself(draft.stage, source, target);
   };
-  if (stages.size() == 1 && clashes(stages.front())) split_single_stage(stages);
+  if (stages.size() == 1 && clashes(stages.front())) split_last_stage(stages);
 
   const int count = static_cast<int>(stages.size());
   std::vector<Storage> results(count);

@@ -65,11 +65,16 @@ struct TransferPieces {
   std::vector<Piece> read;
   /// The number of its first exchange in the program.
   int first_exchange = 0;
+  /// For each exchange, the stages that run before its start and after its finish. They have no
+  /// moves unless its messages are narrower than the data.
+  std::vector<Stage> narrowing;
+  std::vector<Stage> widening;
+  int narrow_bytes = 0;
 };
 
 /// Gives the transfers their memory, and adds their exchanges, peer_offsets and traffic to
-/// `program`.
+/// `program`. They are numbered from `first_number` on, and reuse the memory of earlier ones.
 std::vector<TransferPieces> lay_out(std::span<const Transfer> transfers, const Platform& platform,
-                                    Program& program);
+                                    Program& program, int first_number = 0);
 
 }  // namespace weft::detail

@@ -30,6 +30,8 @@ struct PhaseDraft {
   int chunk_axis = -1;
   /// It is one stage that transforms an axis there and back, and gives what it takes.
   bool turns_in_place = false;
+  /// The transpose into it leaves every rank its range of the last axis.
+  bool keeps_columns = false;
 };
 
 /// A stage that has its steps, but no memory yet. Without steps it copies.

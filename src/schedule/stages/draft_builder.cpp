@@ -58,8 +58,10 @@ void DraftBuilder::transpose(const Distribution& to, AxisSet whole,
       known ? *known
             : Neighbours{to.meeting(before, extents_, platform_.most_peers),
                          distribution_.meeting(after, extents_, platform_.most_peers)};
+  const bool keeps_columns = distribution_.splits_alike(to, extents_.size() - 1);
   distribution_ = to;
   begin_phase({before}, {after}, neighbours, whole);
+  call_.phases.back().keeps_columns = keeps_columns;
 }
 
 void DraftBuilder::fold(const Fold& fold, const Distribution& to, const Indices& extents,

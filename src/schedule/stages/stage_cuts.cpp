@@ -36,7 +36,8 @@ std::set<int> cuts_of(const Stage& stage, bool plain, const Platform& platform) 
     const int end = forward ? last : axes - first;
     const int count = (end == axes && turns ? all - begin : end) - begin;
     const Stage rest = part_of(stage, steps[begin], steps[begin]);
-    return !rest.box.empty() &&
+    // Rounds take one axis at a time on their way through a transpose.
+    return !rest.box.empty() && (platform.rounds == 0 || platform.ranks == 1) &&
            platform.accepts(std::span(transforms).subspan(begin, count), rest.box, rest.element,
                             plain && count == std::ssize(stage.steps));
   };

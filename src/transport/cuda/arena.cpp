@@ -34,8 +34,12 @@ void GpuArena::acquire(Stream stream) {
   if (bytes_ > 0) released_.delay(stream);
 }
 
-void GpuArena::fence(Stream stream) {
-  if (peers_.link) peers_.link->fence(stream);
+void GpuArena::enter_fence(Stream stream) {
+  if (peers_.link) peers_.link->enter_fence(stream);
+}
+
+void GpuArena::leave_fence(Stream stream) {
+  if (peers_.link) peers_.link->leave_fence(stream);
 }
 
 void GpuArena::release(Stream stream) {

@@ -34,7 +34,8 @@ class GpuArena final : public Arena {
   std::span<std::byte* const> bases() const override { return peers_.bases; }
 
   void acquire(Stream stream) override;
-  void fence(Stream stream) override;
+  void enter_fence(Stream stream) override;
+  void leave_fence(Stream stream) override;
   void release(Stream stream) override;
 
  private:

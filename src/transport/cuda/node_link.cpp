@@ -115,20 +115,11 @@ void NodeLink::acquire(Stream stream) {
   if (calls_ > 0) wait_for_peers(2 + (calls_ - 1) % 2, stream);
 }
 
-void NodeLink::fence(Stream stream) {
-  if (peer_events_.empty()) return;
-  const std::size_t event = fences_++ % 2;
-  // The peers must get their barrier even if this rank's GPU has failed.
-  std::exception_ptr error;
-  try {
-    exports_->events[event].record(stream);
-  } catch (const Error&) {
-    error = std::current_exception();
-  }
-  channel_->barrier(channel_->node_ranks());
-  if (error) std::rethrow_exception(error);
-  wait_for_peers(event, stream);
+void NodeLink::enter_fence(Stream stream) {
+  if (!peer_events_.empty()) exports_->events[++fences_ % 2].record(stream);
 }
+
+void NodeLink::leave_fence(Stream stream) { wait_for_peers(fences_ % 2, stream); }
 
 void NodeLink::release(Stream stream) {
   if (!peer_events_.empty()) exports_->events[2 + calls_++ % 2].record(stream);

@@ -14,6 +14,7 @@ namespace weft::detail {
 /// A stream waits for the record that an event had when the wait was queued. So a host barrier
 /// separates a record from the peers' waits, and two events take turns, which puts the next barrier
 /// between those waits and the event's next record. No kernel spins, so ranks may share a GPU.
+/// For the end of a call, that barrier is the comparison of outcomes.
 class NodeLink {
  public:
   /// Collective.
@@ -28,7 +29,8 @@ class NodeLink {
 
   /// As in `Arena`.
   void acquire(Stream stream);
-  void fence(Stream stream);
+  void enter_fence(Stream stream);
+  void leave_fence(Stream stream);
   void release(Stream stream);
 
  private:

@@ -68,7 +68,7 @@ class PackingMessenger final : public Messenger {
     inner_->start(addresses);
   }
 
-  void progress() override { inner_->progress(); }
+  bool progress() override { return inner_->progress(); }
 
   void finish(const Addresses& addresses) override {
     inner_->finish(addresses);

@@ -38,15 +38,6 @@ struct Relay {
     }
     for (std::size_t i = 0; i < posted; ++i) queue[i]->host->progress();
   }
-
-  void complete(Slice& slice) {
-    poll_until([&] {
-      advance();
-      return !slice.waiting;
-    });
-    slice.host->finish(addresses);
-    posted -= std::erase(queue, &slice);
-  }
 };
 
 void queue_copies(const std::vector<Message>& messages, const Arena& to, const Arena& from,
@@ -66,6 +57,7 @@ class RelayedMessenger final : public Messenger {
   void start(const Addresses& addresses) override {
     Relay& relay = *relay_;
     relay.addresses = addresses;
+    arrived_ = 0;
     Stream source = addresses.stream;
     if (relay.mirror) {
       source = relay.downloads.get();
@@ -80,17 +72,25 @@ class RelayedMessenger final : public Messenger {
     }
   }
 
-  void progress() override { relay_->advance(); }
+  /// Each slice goes up to the GPU as soon as it has arrived.
+  bool progress() override {
+    Relay& relay = *relay_;
+    relay.advance();
+    for (; arrived_ < slices_.size(); ++arrived_) {
+      Slice& slice = slices_[arrived_];
+      if (slice.waiting || !slice.host->progress()) return false;
+      slice.host->finish(relay.addresses);
+      relay.posted -= std::erase(relay.queue, &slice);
+      if (!relay.mirror) continue;
+      queue_copies(slice.messages.receives, *relay.arena, *relay.mirror, relay.uploads.get());
+    }
+    return true;
+  }
 
   void finish(const Addresses& addresses) override {
-    Relay& relay = *relay_;
-    Stream uploads = relay.uploads.get();
-    for (Slice& slice : slices_) {
-      relay.complete(slice);
-      if (relay.mirror) queue_copies(slice.messages.receives, *relay.arena, *relay.mirror, uploads);
-    }
-    if (!relay.mirror) return;
-    handover_.record(uploads);
+    poll_until([&] { return progress(); });
+    if (!relay_->mirror) return;
+    handover_.record(relay_->uploads.get());
     handover_.delay(addresses.stream);
   }
 
@@ -104,6 +104,7 @@ class RelayedMessenger final : public Messenger {
  private:
   std::shared_ptr<Relay> relay_;
   std::span<Slice> slices_;
+  std::size_t arrived_ = 0;
   Event handover_;
 };
 

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "plan/exchange/samples.hpp"
+#include "support/limits.hpp"
 
 namespace weft::test {
 namespace {
@@ -28,11 +29,16 @@ void check_random_redistribution(Index seed, Transport transport) {
   const Placement input = random_placement(own_dice, dice.tiling(whole)[world_rank()]);
   const Placement output = random_placement(own_dice, dice.tiling(whole)[world_rank()]);
   const NodesOf nodes(dice.between(0, 3));
-  Redistribution plan(MPI_COMM_WORLD, whole, {ElementType::opaque, size}, input, output,
-                      {.batch = dice.between(1, 3),
-                       .in_place = dice.one_in(3),
-                       .transport = transport,
-                       .pipeline_depth = static_cast<int>(dice.between(0, 3))});
+  ExchangeOptions options{.batch = dice.between(1, 3),
+                          .in_place = dice.one_in(3),
+                          .transport = transport,
+                          .pipeline_depth = static_cast<int>(dice.between(0, 3))};
+  const auto make = [&](std::size_t limit) {
+    options.workspace_limit = limit;
+    return Redistribution(MPI_COMM_WORLD, whole, {ElementType::opaque, size}, input, output,
+                          options);
+  };
+  Redistribution plan = make(dice.one_in(3) ? least_limit(make) * dice.between(1, 3) : 0);
   for (const Direction direction : {Direction::forward, Direction::backward}) {
     const bool forward = direction == Direction::forward;
     const Layout& from = forward ? plan.input_layout() : plan.output_layout();
@@ -41,10 +47,19 @@ void check_random_redistribution(Index seed, Transport transport) {
     Bytes source = original;
     Bytes other(source.size(), 0x55);
     Bytes& destination = plan.in_place() ? source : other;
-    const Bytes expected = painted(destination, to, size);
+    Bytes expected = painted(destination, to, size);
     plan.start(direction, static_cast<void*>(source.data()),
                static_cast<void*>(destination.data()));
+    if (own_dice.one_in(2)) plan.progress();
     plan.finish();
+    if (plan.in_place() && options.workspace_limit > 0) {
+      // Rounds may leave anything where only the source was.
+      const Bytes holes = painted(Bytes(source.size(), 0x55), from, size);
+      for (std::size_t i = 0; i < holes.size(); ++i) {
+        if (holes[i] == original[i]) expected[i] = destination[i];
+      }
+      expected = painted(expected, to, size);
+    }
     EXPECT_TRUE(destination == expected);
     EXPECT_TRUE(plan.in_place() || source == original);
   }

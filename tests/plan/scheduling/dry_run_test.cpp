@@ -63,7 +63,10 @@ TEST(DryRun, TheWorkspaceStaysWithinItsBounds) {
             const Machine machine{static_cast<int>(grid.product()), per_node};
             const Report report =
                 dry_run(machine, shape, type, {.in_place = in_place, .grid = grid});
-            EXPECT_LE(workspace_ratio(report), 2.1) << per_node << " per node\n" << report.text();
+            const bool pipelined_pencils = report.pipeline_depth > 1 && grid.size() > 1;
+            EXPECT_LE(workspace_ratio(report), pipelined_pencils ? 3.2 : 2.1)
+                << per_node << " per node\n"
+                << report.text();
           }
         }
       }

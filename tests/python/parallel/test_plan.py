@@ -176,3 +176,22 @@ def test_signal_on_one_rank_ends_tuning_on_all():
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, outer)
+
+
+def test_halves_with_a_limit_and_a_narrow_exchange():
+    whole = random_array((24, 20, 32))
+    options = {"workspace_limit": "32KiB", "exchange_precision": "single", "transport": "p2p"}
+    plan = weft.Plan(comm, whole.shape, float, norm="ortho", **options)
+    assert plan.workspace_bytes <= 32768
+    plan.start(filled(plan, whole))
+    while not plan.progress():
+        pass
+    spectrum = plan.finish()
+    expected = np.fft.rfftn(whole, norm="ortho")[plan.output_layout.box.slices]
+    error = comm.allreduce(abs(spectrum - expected).max(initial=0), MPI.MAX)
+    assert error < 1e-6
+    assert (error > 1e-10) == (comm.size > 1)
+
+    twice = weft.Convolution(comm, SHAPE, float, [weft.Scale(2)], norm="ortho")
+    twice.start(filled(twice, np.ones(SHAPE)))
+    assert_part_close(twice.finish(), np.full(SHAPE, 2.0), twice.output_layout)
