@@ -1,4 +1,4 @@
-foreach(name IN ITEMS bricks overlap sparse)
+foreach(name IN ITEMS bricks full_gpu memory overlap sparse)
   add_executable(bench_${name} ${name}.cpp)
   target_link_libraries(bench_${name} PRIVATE weft::weft)
 endforeach()
