@@ -21,6 +21,16 @@ def work_in_an_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> 
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A prefix that was moved after the build was installed there."""
+    from harness import BUILD, launch
+
+    folder = tmp_path_factory.mktemp("installed")
+    launch("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved prefix")
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_sessionfinish(session: pytest.Session):
     """After its report, a rank that failed ends the job: the others would wait for it for ever."""

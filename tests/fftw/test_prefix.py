@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from harness import BUILD, launch
+from harness import launch
 
 PROGRAM = """
 #include <complex.h>
@@ -16,13 +16,6 @@ int main(void) {
 }
 """
 OUTPUT = "fftw-3.3.10-weft 3\n"
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("fftw")
-    launch("cmake", "--install", BUILD, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved")
 
 
 @pytest.fixture

@@ -21,16 +21,9 @@ def cached(name: str) -> str:
     return re.findall(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[0]
 
 
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("packaging")
-    launch("cmake", "--install", BUILD, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved prefix")
-
-
 @pytest.fixture
-def library(prefix):
-    return prefix / cached("CMAKE_INSTALL_LIBDIR") / "libweft.so"
+def library(installed):
+    return installed / cached("CMAKE_INSTALL_LIBDIR") / "libweft.so"
 
 
 def check_command(weft: Path) -> None:
@@ -39,8 +32,8 @@ def check_command(weft: Path) -> None:
     assert np.load("spectrum.npy")[0, 0, 0] == 64
 
 
-def test_find_package(prefix):
-    launch("cmake", "-S", CONSUMER, "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}")
+def test_find_package(installed):
+    launch("cmake", "-S", CONSUMER, "-B", ".", f"-DCMAKE_PREFIX_PATH={installed}")
     launch("cmake", "--build", ".")
     assert launch("./consumer").stdout == "64\n"
 
@@ -52,7 +45,7 @@ def test_find_package(prefix):
         ("Fortran", "fortran/first.f90", "weft::fortran MPI::MPI_Fortran"),
     ],
 )
-def test_find_package_without_a_cpp_compiler(library, prefix, language, source, libraries):
+def test_find_package_without_a_cpp_compiler(library, installed, language, source, libraries):
     if language == "Fortran" and not library.with_name("libweft_fortran.so").exists():
         pytest.skip("the Fortran module was not built")
     Path("CMakeLists.txt").write_text(f"""
@@ -63,7 +56,7 @@ def test_find_package_without_a_cpp_compiler(library, prefix, language, source, 
         add_executable(consumer "{ROOT}/examples/{source}")
         target_link_libraries(consumer PRIVATE {libraries})
     """)
-    launch("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    launch("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={installed}")
     launch("cmake", "--build", "build")
     assert "holds 16384.0" in launch("build/consumer", ranks=2).stdout
 
@@ -92,9 +85,9 @@ def test_pkg_config_in_other_languages(library, monkeypatch, source, package, co
     assert launch("./a.out", ranks=2).stdout.endswith("holds 16384.0\n")
 
 
-def test_command_uses_the_library_beside_it(prefix):
-    assert f"=> {prefix}/" in launch("ldd", prefix / "bin/weft").stdout
-    check_command(prefix / "bin/weft")
+def test_command_uses_the_library_beside_it(installed):
+    assert f"=> {installed}/" in launch("ldd", installed / "bin/weft").stdout
+    check_command(installed / "bin/weft")
 
 
 def test_library_is_versioned_and_links_no_optional_engine(library):
@@ -111,8 +104,8 @@ def test_library_exports_only_the_public_interface(library):
     assert [name for name in names if "weft" not in name or "weft::detail" in name] == []
 
 
-def test_installed_text_names_no_build_folder(prefix):
-    files = [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]
+def test_installed_text_names_no_build_folder(installed):
+    files = [*installed.rglob("*.cmake"), *installed.rglob("*.pc")]
     assert files
     assert [file for file in files if str(ROOT) in file.read_text()] == []
 
