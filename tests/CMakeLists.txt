@@ -5,6 +5,8 @@ target_link_libraries(weft_internal PUBLIC weft_objects)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weft_test_support STATIC ${support})
+# Its sums would take most of the time of an unoptimised run.
+set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_include_directories(weft_test_support PUBLIC .)
 target_link_libraries(weft_test_support PUBLIC weft_internal GTest::gmock GTest::gtest)
 
