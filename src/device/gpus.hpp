@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -53,5 +54,8 @@ class Gpus {
 std::optional<std::string> gpu_obstacle();
 /// Null unless Weft or the application has started the driver. It is cheap, and starts nothing.
 const Gpus* started_gpus();
+
+/// Host memory that the current GPU can use. Only if `built_for_gpus`.
+std::shared_ptr<void> allocate_pinned(std::size_t bytes);
 
 }  // namespace weft::detail

@@ -33,7 +33,7 @@ int compile_all(const Problem& problem) {
   };
   Sequence sequence;
   for (const Stage& stage : program.stages) {
-    split_at_own_kernels(stage, sequence, add_section, add_kernel);
+    split_at_own_kernels(stage, sequence, {add_section, add_kernel, &h100});
   }
   return kernels;
 }
@@ -65,12 +65,20 @@ TEST_F(FormulaKernels, SolveHasItsOwnKernel) {
   EXPECT_EQ(compile_all(make_problem({4, 8}, ElementType::float64, options, middle, {})), 4);
 }
 
-TEST_F(FormulaKernels, ShellsHaveTwoKernels) {
-  for (const Shells& shells : {Shells{}, Shells{.edges = {1, 2, 5}, .cross = true}}) {
-    Problem problem = make_problem({4, 8}, ElementType::float32, options, {}, {});
-    add_shells(problem, shells);
-    EXPECT_EQ(compile_all(problem), 3);
-  }
+int compile_spectrum(const Indices& shape, const ProblemOptions& options, const Shells& shells) {
+  Problem problem = make_problem(shape, ElementType::float32, options, {}, {});
+  add_shells(problem, shells);
+  return compile_all(problem);
+}
+
+TEST_F(FormulaKernels, ShellsJoinTheLastTransform) {
+  EXPECT_EQ(compile_spectrum({40, 8}, options, {}), 2);
+  options.kinds = {};
+  EXPECT_EQ(compile_spectrum({20, 64}, options, {.edges = {1, 2, 5}}), 3);
+}
+
+TEST_F(FormulaKernels, CrossPowerHasItsOwnKernel) {
+  EXPECT_EQ(compile_spectrum({4, 8}, options, {.edges = {1, 2, 5}, .cross = true}), 3);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "device/cuda/driver.hpp"
+#include "device/gpus.hpp"
 
 // Owners of driver objects. Each is made on the current GPU, and may be dropped on any thread.
 
@@ -28,9 +29,6 @@ class Event {
 
 /// A stream that does not wait for the default stream, and whose kernels go first.
 std::shared_ptr<void> make_side_stream();
-
-/// Host memory that the GPU copies to and from in the background.
-std::shared_ptr<void> allocate_pinned(std::size_t bytes);
 
 /// Waits for all work of this process on a GPU, and ignores errors.
 void drain_gpu(int number) noexcept;

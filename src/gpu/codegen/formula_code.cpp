@@ -1,6 +1,5 @@
 #include "gpu/codegen/formula_code.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <map>
 #include <utility>
@@ -11,8 +10,6 @@
 
 namespace weft::detail {
 namespace {
-
-constexpr int threads = 256;
 
 Index bits_of(double value) { return std::bit_cast<Index>(value); }
 
@@ -99,19 +96,6 @@ class NodeWriter {
   std::map<int, int> words_;
 };
 
-KernelSpec shell_spec(KernelBuilder& builder, const ShellShape& shape, const Section& section,
-                      const char* function, const std::string& members) {
-  define_source(builder, section);
-  define_destination(builder, section);
-  builder.define(concat("struct Shape {\n", members, alias("Source", "SourceSide"),
-                        alias("Destination", "DestinationSide"), constant("shells", shape.shells),
-                        constant("rows", shape.rows), constant("width", shape.width),
-                        constant("windows", shape.windows), constant("blocks", shape.blocks),
-                        constant("threads", threads), "};\n"));
-  return builder.finish("shells.cuh", concat(function, "<Shape>(arguments)"),
-                        section.source.box.extents());
-}
-
 }  // namespace
 
 std::string define_formula(KernelBuilder& builder, const Evaluate& formula, const Box& box,
@@ -167,48 +151,6 @@ KernelSpec tridiagonal_kernel(const SolveLines& solve, const Indices& corner, co
   builder.spec().launch = {ceil_div(walk.count, few_threads), few_threads};
   builder.spec().description = "a tridiagonal solve";
   return builder.finish("tridiagonal.cuh", "solve_lines<Shape>(arguments)", lines.box.extents());
-}
-
-ShellShape::ShellShape(const SumShells& sum, const Box& box)
-    : shells(sum.shells),
-      rows(sum.terms_of_power ? box.extent(0) : std::ssize(sum.terms.expression->results) - 1),
-      width(std::min<Index>(shells, 512)),
-      windows(ceil_div(shells, width)),
-      blocks(std::min(ceil_div(box.count() / box.extent(0), 4 * threads),
-                      ceil_div(1024, rows * windows))) {}
-
-KernelSpec shell_kernel(const SumShells& sum, const End& elements, const End& partials) {
-  const ShellShape shape(sum, elements.box);
-  const Section section{real_type(elements.element.type), elements, partials};
-  KernelBuilder builder(section.precision);
-  Evaluate terms = sum.terms;
-  terms.output = ElementType::float64;
-  terms.input_fields = sum.terms_of_power ? 1 : terms.input_fields;
-  if (sum.terms_of_power) terms.expression = sum.terms_of_power;
-  const std::string function = define_formula(builder, terms, elements.box, elements.box.lower);
-  Indices extents = elements.box.extents();
-  extents[0] = 1;
-  const Walk walk = make_walk(extents, elements.fastest_first());
-  builder.spec().launch = {shape.rows * shape.windows * shape.blocks, threads};
-  builder.spec().description = "a sum into shells";
-  return shell_spec(
-      builder, shape, section, "sum_shells",
-      concat(alias("Order", walk.type), constant("points", walk.count, "Index"),
-             constant("fields", terms.input_fields),
-             "  template <class Values>\n  __forceinline__ static auto terms(const Arguments& "
-             "arguments, const Site& site, const Values& values) { return ",
-             function, "(arguments, site, values); }\n"));
-}
-
-KernelSpec shell_total_kernel(const SumShells& sum, const Box& box, const End& partials) {
-  const ShellShape shape(sum, box);
-  End totals = partials;
-  totals.pieces.front().space = Space::output;
-  totals.pieces.front().offset = box.lower[0] * shape.shells * Index{sizeof(double)};
-  KernelBuilder builder(ElementType::float64);
-  builder.spec().launch = {shape.rows * shape.shells, threads};
-  builder.spec().description = "a total of each shell";
-  return shell_spec(builder, shape, {ElementType::float64, partials, totals}, "total_shells", "");
 }
 
 }  // namespace weft::detail

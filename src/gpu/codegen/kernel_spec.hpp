@@ -40,6 +40,7 @@ struct KernelSpec {
   KernelSource source;
   Launch launch;
   std::string description;
+  int sweeps = 1;
   std::vector<Index> words;
   /// To be copied to the GPU. Each of `table_words` holds an offset into it.
   std::vector<std::byte> tables;

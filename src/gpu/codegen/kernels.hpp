@@ -10,6 +10,8 @@ namespace weft::detail {
 
 /// The whole of a section with one transform or a convolution.
 KernelSpec tile_kernel(const Section& section, const TileShape& shape);
+/// The same before it is finished. It has defined the tile as `only::Shape`.
+KernelBuilder builder_of_tile(const Section& section, const TileShape& shape);
 
 /// Two sections that meet in the L2 cache, in a `ring` of the scratch.
 KernelSpec linked_kernel(const LinkShape& link, const End& ring);

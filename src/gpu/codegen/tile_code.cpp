@@ -173,7 +173,7 @@ KernelSpec finish_pair(KernelBuilder& builder, const TilePair& pair, const std::
 
 }  // namespace
 
-KernelSpec tile_kernel(const Section& section, const TileShape& shape) {
+KernelBuilder builder_of_tile(const Section& section, const TileShape& shape) {
   KernelBuilder builder(section.precision);
   builder.spec().launch = {round_up(shape.blocks(), shape.paired_blocks ? 2 : 1),
                            static_cast<int>(shape.block_threads()),
@@ -184,8 +184,13 @@ KernelSpec tile_kernel(const Section& section, const TileShape& shape) {
   add_butterflies(butterflies, section, shape);
   define_butterflies(builder, butterflies);
   define_tile(builder, "only", section, shape);
-  return builder.finish("tile_kernel.cuh", "TileKernel<only::Shape>{arguments, blockIdx.x}.run()",
-                        extents_of(section), shape.resident_blocks);
+  return builder;
+}
+
+KernelSpec tile_kernel(const Section& section, const TileShape& shape) {
+  return builder_of_tile(section, shape)
+      .finish("tile_kernel.cuh", "TileKernel<only::Shape>{arguments, blockIdx.x}.run()",
+              extents_of(section), shape.resident_blocks);
 }
 
 KernelSpec linked_kernel(const LinkShape& link, const End& ring) {

@@ -63,6 +63,7 @@ class KernelRunner : public Runner {
   }
 
   std::size_t scratch_bytes() const override { return 0; }
+  int sweeps() const override { return spec_.sweeps; }
   std::size_t table_bytes() const override { return table_bytes_; }
 
   std::string describe() const override {

@@ -160,9 +160,12 @@ std::unique_ptr<Runner> assemble_runner(const Stage& stage, const RunnerSettings
     }
     assembler.add_all(split_sum(section, gpu, *sequence));
   };
-  split_at_own_kernels(stage, *sequence, add_section, [&](KernelSpec spec) {
+  const auto add_kernel = [&](KernelSpec spec) {
     sequence->add(make_kernel_runner(std::move(spec)));
-  });
+  };
+  split_at_own_kernels(
+      stage, *sequence,
+      {add_section, add_kernel, add_library_section == nullptr ? &gpu : nullptr, settings.variant});
   return sequence;
 }
 

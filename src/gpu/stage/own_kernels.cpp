@@ -3,14 +3,16 @@
 #include <algorithm>
 
 #include "gpu/codegen/formula_code.hpp"
+#include "gpu/codegen/shell_code.hpp"
 
 namespace weft::detail {
 namespace {
 
+bool is_transform(const Step& step) { return std::holds_alternative<Transform>(step.work); }
+
 struct Splitter {
   Sequence& sequence;
-  const std::function<void(const Section&)>& add_section;
-  const std::function<void(KernelSpec)>& add_kernel;
+  const OwnKernels& kernels;
   /// The steps that have no kernel yet, and what they start from.
   Stage pending;
 
@@ -19,7 +21,7 @@ struct Splitter {
       pending.steps.push_back({Elementwise{Position::middle}, pending.box, pending.element});
     }
     pending.destinations = pieces;
-    add_section(section_of(pending));
+    kernels.add_section(section_of(pending));
   }
 
   /// The axis `slowest` lies outermost, and the others as they do in the source.
@@ -40,15 +42,51 @@ struct Splitter {
       operations.emplace_back(SquaredMagnitude{});
       step.element = pending.precision;
     }
+    if (sum_in_tiles(sum, step)) return;
     pending.steps.push_back(step);
     const End elements = write_to_scratch(0);
-    Indices extents = Indices::filled(step.box.dimensions(), 1);
-    extents[extents.size() - 1] = ShellShape(sum, step.box).partial_sums();
-    const End partials =
-        sequence.reserve(Box::of_shape(extents), ElementType::float64, elements.fastest_first());
-    add_kernel(shell_kernel(sum, elements, partials));
-    add_kernel(shell_total_kernel(sum, step.box, partials));
+    const ShellShape shape = shell_shape(sum, step.box);
+    const End partials = reserve_partials(shape, elements);
+    kernels.add_kernel(shell_kernel(sum, elements, partials));
+    kernels.add_kernel(shell_total_kernel(shape, step.box, partials));
     sequence.explain("shells are summed in a kernel of their own");
+  }
+
+  /// Whether the kernel of the last transform can take the sums. It then has that axis alone.
+  bool sum_in_tiles(const SumShells& sum, const Step& store) {
+    std::vector<Step>& steps = pending.steps;
+    if (kernels.gpu == nullptr || std::ranges::none_of(steps, is_transform)) return false;
+    const bool planes = std::ranges::count_if(steps, is_transform) > 1;
+    const std::vector<int> axes =
+        End{pending.box, pending.element, pending.sources}.fastest_first();
+    Stage last = pending;
+    if (planes) {
+      const Step& first = steps[steps.size() - 2];
+      const End between = Sequence().reserve(first.box, first.element, axes);
+      last = {pending.precision, between.box, between.element, between.pieces, {steps.back()}};
+    }
+    last.steps.push_back(store);
+    // Nothing is written, but the tile is chosen as if the modes were.
+    last.destinations = Sequence().reserve(store.box, store.element, axes).pieces;
+    Section section = section_of(last);
+    section.destination.element = steps.back().element;
+    const auto shape = choose_shell_tile(sum, section, *kernels.gpu, kernels.variant);
+    if (!shape) return false;
+    if (planes) {
+      steps.pop_back();
+      section.source = sequence.reserve(last.box, last.element, axes);
+      write_to(section.source.pieces);
+    }
+    const End partials = reserve_partials(shape->sums, section.source);
+    kernels.add_kernel(shell_tile_kernel(sum, section, *shape, partials));
+    kernels.add_kernel(shell_total_kernel(shape->sums, store.box, partials));
+    return true;
+  }
+
+  End reserve_partials(const ShellShape& shape, const End& elements) const {
+    Indices extents = Indices::filled(elements.box.dimensions(), 1);
+    extents[extents.size() - 1] = shape.partial_sums();
+    return sequence.reserve(Box::of_shape(extents), ElementType::float64, elements.fastest_first());
   }
 
   /// Operations beside a solve get a kernel without transforms, where they may mix fields.
@@ -72,7 +110,7 @@ struct Splitter {
       add_others(solve->type, solve->axis);
       const End lines = write_to_scratch(solve->axis);
       const End ratios = sequence.reserve(box, pending.precision, lines.fastest_first());
-      add_kernel(tridiagonal_kernel(*solve, work.corner, lines, ratios));
+      kernels.add_kernel(tridiagonal_kernel(*solve, work.corner, lines, ratios));
     }
     add_others(step.element, 0);
     if (!pending.steps.empty()) write_to_scratch(0);
@@ -90,10 +128,8 @@ bool has(const Step& step) {
 
 }  // namespace
 
-void split_at_own_kernels(const Stage& stage, Sequence& sequence,
-                          const std::function<void(const Section&)>& add_section,
-                          const std::function<void(KernelSpec)>& add_kernel) {
-  Splitter splitter{sequence, add_section, add_kernel,
+void split_at_own_kernels(const Stage& stage, Sequence& sequence, const OwnKernels& kernels) {
+  Splitter splitter{sequence, kernels,
                     Stage{stage.precision, stage.box, stage.element, stage.sources}};
   for (const Step& step : stage.steps) {
     if (has<SumShells>(step)) return splitter.sum_shells(step);

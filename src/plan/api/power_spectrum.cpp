@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "base/fail.hpp"
+#include "device/gpus.hpp"
 #include "plan/schedulers/transform_scheduler.hpp"
 #include "program/shell_tally.hpp"
 #include "schedule/problem/shells.hpp"
@@ -56,7 +58,8 @@ struct PowerSpectrum::Sums {
         words(totals.size() * words_per_sum),
         values(problem.options.batch * std::max<Index>(cross_fields, 1) * shells) {
     if (resources.device.device == Device::gpu) {
-      on_gpu = allocate(totals.size() * sizeof(double), Device::gpu);
+      if constexpr (detail::built_for_gpus)
+        pinned = detail::allocate_pinned(totals.size() * sizeof(double));
     } else {
       tally.emplace(resources.threads, totals.size(), cross_fields > 0 ? totals.size() : shells);
     }
@@ -80,9 +83,9 @@ struct PowerSpectrum::Sums {
   void collect(Stream stream) {
     std::ranges::fill(totals, OrderlessSum{});
     if (tally) return tally->move_to(totals);
-    copy_bytes(values.data(), on_gpu.get(), totals.size() * sizeof(double), stream);
-    for (std::size_t number = 0; number < totals.size(); ++number)
-      totals[number].add(values[number]);
+    synchronize(stream);
+    auto* sum = static_cast<double*>(pinned.get());
+    for (OrderlessSum& total : totals) total.add(std::exchange(*sum++, 0));
   }
 
   void spell_out() {
@@ -107,7 +110,9 @@ struct PowerSpectrum::Sums {
   std::vector<Index> counts;
   std::vector<double> wavenumbers;
   std::optional<detail::ShellTally> tally;
-  std::shared_ptr<void> on_gpu;
+  /// A GPU adds to host memory, which saves each call a fill and a copy.
+  std::shared_ptr<void> pinned;
+  bool zeroed = false;
 };
 
 PowerSpectrum::PowerSpectrum(MPI_Comm comm, const Indices& shape, ElementType type,
@@ -130,13 +135,13 @@ const std::vector<double>& PowerSpectrum::execute(const Buffer& input, const Cal
   Stream stream = call.stream.value_or(this->stream());
   // A call that failed may have left something.
   std::exception_ptr failure = detail::exception_of([&] {
-    if (sums.tally) return sums.collect(stream);
-    zero_bytes(sums.on_gpu.get(), sums.totals.size() * sizeof(double), stream);
+    if (!std::exchange(sums.zeroed, false)) sums.collect(stream);
   });
-  job().execute(0, input, sums.tally ? static_cast<void*>(&*sums.tally) : sums.on_gpu.get(), call);
+  job().execute(0, input, sums.tally ? static_cast<void*>(&*sums.tally) : sums.pinned.get(), call);
   channel.guard([&] {
     if (failure) std::rethrow_exception(failure);
     sums.collect(stream);
+    sums.zeroed = true;
     add_over_ranks(channel, sums.totals, sums.words);
   });
   sums.spell_out();

@@ -1,5 +1,6 @@
 """Binned spectra against NumPy's histogram. WEFT_TEST_DEVICE=gpu runs them there."""
 
+import math
 import os
 
 import numpy as np
@@ -49,6 +50,38 @@ def test_random_spectrum(seed):
     assert sums.shape == (*products.shape[: -len(shape)], len(plan.counts))
     tolerance = 30 * np.finfo(dtype).eps * k.size
     np.testing.assert_allclose(sums.reshape(len(expected), -1), expected, 0, tolerance)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "options"),
+    [
+        ((96, 50, 70), "f4", {}),
+        ((67, 33, 40), "f8", {"batch": 3}),
+        ((300, 401), "c8", {"batch": 2}),
+        ((150, 90), "c16", {"input": weft.Placement(order=(1, 0))}),
+        ((60, 48, 36), "f8", {"modes": (40, 31, 24)}),
+        ((45, 40, 64), "f8", {"kinds": "dct2,dst1,rfft"}),
+        ((64, 50), "f4", {"kinds": "dst4,dct1"}),
+        ((200, 128), "f8", {"kinds": "none,rfft"}),
+        ((200, 30), "f4", {"kinds": "dht,none"}),
+    ],
+)
+@pytest.mark.parametrize("edges", [(), np.geomspace(2, 30, 9), np.arange(3, 17)])
+def test_spectrum_of_any_kind_bins_its_transform(shape, dtype, options, edges):
+    plan = plan_of(weft.PowerSpectrum, comm, shape, dtype, edges=edges, **options)
+    alone = weft.Plan(MPI.COMM_SELF, shape, dtype, device="cpu", **options)
+    whole = alone.make_input()
+    whole[...] = random_array(whole.shape, dtype)
+    kinds = options.get("kinds", "fft," * len(shape)).split(",")
+    k = np.ix_(*(alone.wavenumbers(a) * (kinds[a] != "none") for a in range(len(shape))))
+    k = np.sqrt(sum(each**2 for each in k))
+    weights = math.prod(np.ix_(*map(alone.weights, range(len(shape)))))
+    powers = weights * abs(alone.forward(whole).astype(complex)).reshape(-1, *k.shape) ** 2
+    expected = [np.histogram(k, plan.edges, weights=power)[0] for power in powers]
+    sums = run_on_part(plan, whole).reshape(len(expected), -1)
+    np.testing.assert_allclose(sums, expected, 0, 30 * np.finfo(dtype).eps * powers.sum())
+    if DEVICE == "gpu" and comm.size == 1 and len(edges) > 0:
+        assert "that sums into shells" in str(plan.report())
 
 
 def test_sums_repeat_to_the_bit_and_keep_weak_shells():
