@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <limits>
+#include <utility>
 
+#include "base/arithmetic.hpp"
+#include "cpu/memory/lookahead.hpp"
 #include "cpu/operations/formula_machine.hpp"
 #include "program/shell_tally.hpp"
 
@@ -34,8 +37,10 @@ class Interpreter {
         columns_ = std::min(width, sheet_.columns - column_);
         rows_ = std::min(height, sheet_.rows - row_);
         const unsigned changed = row_ > 0 ? next_rows : next_columns;
+        const Index share = list_next_chunk(sink == nullptr);
         for (const Instruction& instruction : machine_.instructions) {
           if (row_ + column_ == 0 || (instruction.depends & changed) != 0) execute(instruction);
+          if (share > 0) prefetch(share);
         }
         sink != nullptr ? add_to(*sink) : store_results();
       }
@@ -227,8 +232,8 @@ class Interpreter {
       offset += (sheet_.point[axis] - machine_.corner[axis]) * strides[axis - 1];
     }
     return {static_cast<std::byte*>(const_cast<void*>(array.data)) + offset * size_of(array.type),
-            strides[sheet_.column_axis - 1],
-            sheet_.row_axis > 0 ? strides[sheet_.row_axis - 1] : 0};
+            strides[sheet_.column_axis - 1], sheet_.row_axis > 0 ? strides[sheet_.row_axis - 1] : 0,
+            0, true};
   }
 
   template <class Stored>
@@ -244,7 +249,6 @@ class Interpreter {
     T* im = both ? reg(instruction.second_target) : re;
     for (Index row = 0; row < rows.count; ++row, re += rows.length, im += rows.length) {
       const Stored* from = rows.first + row * rows.row_step + node.part;
-      if (array) fetch_next_chunk(from + rows_ * rows.row_step, rows);
       if (rows.step == 0) {
         repeat(*from, re, rows.length);
         if (both) repeat(from[1], im, rows.length);
@@ -263,11 +267,41 @@ class Interpreter {
     for (Index i = 0; i < count; i += lanes) hn::StoreU(splat(value), Tag(), to + i);
   }
 
-  template <class Stored>
-  static HWY_INLINE void fetch_next_chunk(Stored* row, const Rows<Stored>& rows) {
-    if (rows.step > 2) return;
-    for (Index i = 0; i < rows.length * rows.step; i += 64 / sizeof(Stored)) {
-      __builtin_prefetch(row + i);
+  /// Memory overlaps arithmetic only if the two are finely mixed. So each instruction prefetches a
+  /// share of what the next chunk reads and writes. Tells that share, in cache lines.
+  Index list_next_chunk(bool stores) {
+    ahead_.clear();
+    Index lines = 0;
+    const auto add = [&](const SheetMemory& memory, int field, ElementType type) {
+      if (!memory.far || memory.column_stride != 1) return;
+      const auto size = static_cast<Index>(size_of(type));
+      const Index next = sheet_.rows > 1 ? rows_ * memory.row_stride : columns_;
+      if (next == 0) return;
+      const Index first = field * memory.field_stride + row_ * memory.row_stride + column_ + next;
+      ahead_.add({address_of(memory.data) + first * size, columns_ * size, memory.row_stride * size,
+                  rows_});
+      lines += rows_ * (columns_ * size / cache_line + 1);
+    };
+    for (const Node& node : machine_.reads) {
+      node.op == Op::array ? add(memory_of(sheet_.addresses.variables[node.slot]), 0, node.type)
+                           : add(sheet_.input, node.slot, node.type);
+    }
+    const ElementType type = machine_.formula.output;
+    const Index fields = std::ssize(machine_.results) / (is_complex(type) ? 2 : 1);
+    for (int field = 0; stores && field < fields; ++field) add(sheet_.output, field, type);
+    return ceil_div(lines, std::ssize(machine_.instructions));
+  }
+
+  HWY_INLINE void prefetch(Index lines) {
+    for (Index left = lines * cache_line; left > 0 && ahead_.next < ahead_.count;) {
+      Prefetches::Runs& runs = ahead_.list[ahead_.next];
+      Index at = ahead_.done;
+      for (const Index end = std::min(runs.bytes, at + left); at < end; at += cache_line)
+        __builtin_prefetch(reinterpret_cast<const void*>(runs.first + at), 0, 2);
+      left -= at - std::exchange(ahead_.done, at < runs.bytes ? at : 0);
+      if (at < runs.bytes) return;
+      runs.first += runs.stride;
+      if (--runs.count == 0) ++ahead_.next;
     }
   }
 
@@ -364,6 +398,7 @@ class Interpreter {
   Index column_ = 0;
   Index rows_ = 0;
   Index columns_ = 0;
+  Prefetches ahead_;
 };
 
 void interpret(const FormulaMachine& machine, const Sheet& sheet, ShellSink* sink) {

@@ -65,6 +65,7 @@ FormulaMachine::FormulaMachine(const Evaluate& evaluate, const Indices& rank_cor
       instructions.back().second_target = instruction.target;
     } else {
       instructions.push_back(instruction);
+      if (reads_memory(node)) reads.push_back(node);
     }
   }
   for (const int result : formula.expression->results) results.push_back(places[result]);

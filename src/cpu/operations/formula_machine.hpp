@@ -41,6 +41,8 @@ struct FormulaMachine {
   Evaluate formula;
   Indices corner;
   std::vector<Instruction> instructions;
+  /// One for each field or array that it reads.
+  std::vector<Node> reads;
   std::vector<int> results;
   int registers = 0;
   /// The points of a chunk. A register has room for one more vector.

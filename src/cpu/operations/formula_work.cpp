@@ -23,14 +23,19 @@ ElementWork evaluate_work(const Evaluate& formula, const Indices& corner) {
 /// A sheet is summed in a fixed order. Which thread then takes its sums does not matter.
 ElementWork shells_work(const SumShells& sum, const Indices& corner) {
   const FormulaMachine machine(sum.terms, corner);
-  const bool fits = sum.tables && sum.tables->offset && is_complex(sum.terms.output);
-  const auto even = fits ? sum.tables : nullptr;
-  const auto add_sheet = [machine, shells = sum.shells, even](const Sheet& sheet) {
+  // A patch of the tables' kernel takes a turn for each shell that it meets.
+  const auto has_wide_shells = [&](const auto& squares) {
+    return sum.shells <= 4 * std::ssize(squares);
+  };
+  const bool fits = sum.tables && is_complex(sum.terms.output) &&
+                    std::ranges::any_of(sum.tables->squares, has_wide_shells);
+  const auto tables = fits ? sum.tables : nullptr;
+  const auto add_sheet = [machine, shells = sum.shells, tables](const Sheet& sheet) {
     ShellTally::Share& share = reinterpret_cast<ShellTally*>(sheet.addresses.output)->take();
     ShellSink sink{share.partial.data(), shells};
-    if (even && sheet.rows > 1 && sheet.columns >= ShellTally::lanes &&
+    if (tables && sheet.rows > 1 && sheet.columns >= ShellTally::lanes &&
         sheet.input.column_stride == 1) {
-      add_to_even_shells(*even, machine.formula.output, sheet, sink);
+      add_to_shells(*tables, machine.formula.output, sheet, sink);
     } else {
       machine.run(sheet, &sink);
     }

@@ -10,6 +10,8 @@ struct SheetMemory {
   Index column_stride = 0;
   Index row_stride = 0;
   Index field_stride = 0;
+  /// Worth prefetching.
+  bool far = false;
 };
 
 /// A rectangle of a block, for operations that a single run would be too short for.

@@ -15,7 +15,8 @@ namespace weft::detail::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Finds the shells of many elements with vectors, and then adds them one by one.
+/// Takes a sheet in patches of a few vectors. A patch meets only a few shells, and each of those in
+/// turn takes its elements out of the registers.
 template <class Stored>
 class ShellAdder {
  public:
@@ -23,105 +24,142 @@ class ShellAdder {
       : shells_(shells), sheet_(sheet), sink_(sink) {}
 
   void run() {
-    double squared = 0;
-    double weight = 1;
     for (int axis = 1; axis < sheet_.point.size(); ++axis) {
       if (axis == sheet_.column_axis || axis == sheet_.row_axis) continue;
-      squared += shells_.squares[axis][sheet_.point[axis]];
-      weight *= shells_.weights[axis][sheet_.point[axis]];
+      base_ += shells_.squares[axis][sheet_.point[axis]];
+      weight_ *= shells_.weights[axis][sheet_.point[axis]];
     }
-    const double* squares = shells_.squares[sheet_.row_axis].data() + sheet_.point[sheet_.row_axis];
-    const double* weights = shells_.weights[sheet_.row_axis].data() + sheet_.point[sheet_.row_axis];
     const Index rows = sheet_.rows;
-    for (Index row = 0; row < rows; ++row) {
-      // The rows of k and -k share their shells.
-      const Index mirror = rows - row;
-      const bool paired = row > 0 && mirror != row && squares[row] == squares[mirror] &&
-                          weights[row] == weights[mirror];
-      if (paired && mirror < row) continue;
-      add_row(start_of(row), paired ? start_of(mirror) : nullptr, squared + squares[row],
-              weight * weights[row]);
+    const std::vector<double>& squares = shells_.squares[sheet_.row_axis];
+    // The rows of k and -k share their shells.
+    const bool mirrored = rows > 2 && rows == std::ssize(squares) && squares[1] == squares.back();
+    const Index distinct = mirrored ? rows / 2 + 1 : rows;
+    for (Index first = 0; first < distinct; first += height) {
+      Band band;
+      for (Index i = 0; i < height; ++i) {
+        const Index row = std::min(first + i, distinct - 1);
+        const bool paired = mirrored && row > 0 && 2 * row != rows;
+        band.rows[i] = start_of(row);
+        band.mirrors[i] = start_of(paired ? rows - row : row);
+        band.squares[i] = base_ + along(shells_.squares, sheet_.row_axis)[row];
+        band.weights[i] =
+            weight_ * along(shells_.weights, sheet_.row_axis)[row] * (paired ? 1 : 0.5);
+      }
+      band.count = std::min(height, distinct - first);
+      add_band(band);
     }
-    flush();
   }
 
  private:
   using Wide = hn::CappedTag<double, ShellTally::lanes>;
+  using Vector = hn::Vec<Wide>;
   static constexpr Index lanes = hn::MaxLanes(Wide());
-  static constexpr Index capacity = 256;
+  static constexpr Index height = std::max<Index>(lanes, 4);
+
+  /// Some rows, each with its mirror image. One that has none is its own, at half the weight.
+  struct Band {
+    const Stored* rows[height];
+    const Stored* mirrors[height];
+    double squares[height];
+    double weights[height];
+    Index count;
+  };
+
+  const double* along(const std::vector<std::vector<double>>& table, int axis) const {
+    return table[axis].data() + sheet_.point[axis];
+  }
 
   const Stored* start_of(Index row) const {
     return reinterpret_cast<const Stored*>(sheet_.input.data) + 2 * row * sheet_.input.row_stride;
   }
 
-  template <class Tag>
-  static HWY_INLINE hn::Vec<Tag> power_at(Tag tag, const Stored* elements) {
-    const hn::Rebind<Stored, Tag> narrow;
+  static HWY_INLINE Vector power_at(const Stored* elements) {
+    const hn::Rebind<Stored, Wide> narrow;
     hn::Vec<decltype(narrow)> re;
     hn::Vec<decltype(narrow)> im;
     hn::LoadInterleaved2(narrow, elements, re, im);
     if constexpr (sizeof(Stored) < sizeof(double)) {
-      const auto wide_re = hn::PromoteTo(tag, re);
-      const auto wide_im = hn::PromoteTo(tag, im);
+      const auto wide_re = hn::PromoteTo(Wide(), re);
+      const auto wide_im = hn::PromoteTo(Wide(), im);
       return hn::MulAdd(wide_re, wide_re, hn::Mul(wide_im, wide_im));
     } else {
       return hn::MulAdd(re, re, hn::Mul(im, im));
     }
   }
 
-  HWY_INLINE void add_row(const Stored* row, const Stored* mirror, double base, double weight) {
+  HWY_INLINE void add_band(const Band& band) {
     const Wide tag;
-    const Index first = sheet_.point[sheet_.column_axis];
-    const double* squares = shells_.squares[sheet_.column_axis].data() + first;
-    const double* weights = shells_.weights[sheet_.column_axis].data() + first;
+    const double* squares = along(shells_.squares, sheet_.column_axis);
+    const double* weights = along(shells_.weights, sheet_.column_axis);
+    const double* thresholds = shells_.thresholds.data();
+    const auto [top, bottom] = std::ranges::minmax(band.squares);
     const Index columns = sheet_.columns;
+    const Index shells = sink_.shells;
+    double* const partial = sink_.partial;
+    Index shell = first_shell_;
     for (Index done = 0; done < columns; done += lanes) {
       // The last vector overlaps the one before it.
       const Index at = std::min(done, columns - lanes);
-      auto power = power_at(tag, row + 2 * at);
-      if (mirror != nullptr) power = hn::Add(power, power_at(tag, mirror + 2 * at));
-      power = hn::Mul(power, hn::Mul(hn::LoadU(tag, weights + at), hn::Set(tag, weight)));
-      if (at < done) power = hn::IfThenZeroElse(hn::FirstN(tag, done - at), power);
-      const auto squared = hn::Add(hn::LoadU(tag, squares + at), hn::Set(tag, base));
-      const auto inside = hn::And(hn::Ge(squared, hn::Set(tag, shells_.thresholds.front())),
-                                  hn::Lt(squared, hn::Set(tag, shells_.thresholds.back())));
-      hn::StoreU(hn::IfThenElseZero(inside, power), tag, terms_ + count_);
-      hn::StoreU(squared, tag, squares_ + count_);
-      if ((count_ += lanes) == capacity) flush();
-    }
-  }
-
-  HWY_NOINLINE void flush() {
-    constexpr int copies = ShellTally::lanes;
-    const Wide tag;
-    const hn::Rebind<std::int32_t, Wide> integers;
-    const auto last = hn::Set(tag, static_cast<double>(sink_.shells - 1));
-    auto least = last;
-    auto most = hn::Zero(tag);
-    alignas(64) std::int32_t places[capacity];
-    const Index count = count_;
-    for (Index i = 0; i < count; i += lanes) {
-      const auto k = hn::Add(hn::Sqrt(hn::LoadU(tag, squares_ + i)), hn::Set(tag, *shells_.offset));
-      const auto shell = hn::Max(hn::Min(hn::Floor(k), last), hn::Zero(tag));
-      least = hn::Min(least, shell);
-      most = hn::Max(most, shell);
-      const auto place = hn::MulAdd(shell, hn::Set(tag, copies), hn::Iota(tag, i % copies));
-      hn::StoreU(hn::DemoteTo(integers, place), integers, places + i);
-    }
-    sink_.lowest = std::min<Index>(sink_.lowest, hn::GetLane(hn::MinOfLanes(tag, least)));
-    sink_.highest = std::max<Index>(sink_.highest, hn::GetLane(hn::MaxOfLanes(tag, most)));
-    double* sums = sink_.partial;
+      const Vector own_squares = hn::LoadU(tag, squares + at);
+      const Vector own_weights = hn::LoadU(tag, weights + at);
+      const double least = top + hn::GetLane(hn::MinOfLanes(tag, own_squares));
+      const double most = bottom + hn::GetLane(hn::MaxOfLanes(tag, own_squares));
+      Vector squared[height];
+      Vector powers[height];
 #pragma GCC unroll 8
-    for (Index i = 0; i < count; ++i) sums[places[i]] += terms_[i];
-    count_ = 0;
+      for (Index i = 0; i < height; ++i) {
+        squared[i] = hn::Add(own_squares, hn::Set(tag, band.squares[i]));
+        powers[i] =
+            hn::Mul(hn::Add(power_at(band.rows[i] + 2 * at), power_at(band.mirrors[i] + 2 * at)),
+                    hn::Set(tag, band.weights[i]));
+      }
+      if (at < done || band.count < height || least < thresholds[0]) {
+#pragma GCC unroll 8
+        for (Index i = 0; i < height; ++i) {
+          const auto left_out = hn::Or(hn::FirstN(tag, i < band.count ? done - at : lanes),
+                                       hn::Lt(squared[i], hn::Set(tag, thresholds[0])));
+          powers[i] = hn::IfThenZeroElse(left_out, powers[i]);
+        }
+      }
+      while (shell > 0 && thresholds[shell] > least) --shell;
+      while (shell < shells && thresholds[shell + 1] <= least) ++shell;
+      if (done == 0) first_shell_ = shell;
+      sink_.lowest = std::min(sink_.lowest, shell);
+      const auto add_to = [&](Index number, const Vector* sums) HWY_ATTR {
+        double* to = partial + number * ShellTally::lanes;
+        hn::StoreU(hn::MulAdd(hn::Add(sums[0], sums[1]), own_weights, hn::LoadU(tag, to)), tag, to);
+      };
+      Index next = shell;
+      for (; next < shells && thresholds[next + 1] <= most; ++next) {
+        const Vector beyond = hn::Set(tag, thresholds[next + 1]);
+        Vector sums[2];
+#pragma GCC unroll 8
+        for (Index i = 0; i < height; ++i) {
+          const auto within = hn::Lt(squared[i], beyond);
+          Vector& sum = sums[i % 2];
+          sum = i < 2 ? hn::IfThenElseZero(within, powers[i])
+                      : hn::IfThenElse(within, hn::Add(sum, powers[i]), sum);
+          powers[i] = hn::IfThenZeroElse(within, powers[i]);
+        }
+        add_to(next, sums);
+      }
+      if (next < shells) {
+#pragma GCC unroll 8
+        for (Index i = 2; i < height; ++i) powers[i % 2] = hn::Add(powers[i % 2], powers[i]);
+        add_to(next++, powers);
+      }
+      sink_.highest = std::max(sink_.highest, next - 1);
+    }
   }
 
   const ShellTables& shells_;
   const Sheet& sheet_;
   ShellSink& sink_;
-  alignas(64) double squares_[capacity];
-  alignas(64) double terms_[capacity];
-  Index count_ = 0;
+  /// From the axes that the sheet does not lie along.
+  double base_ = 0;
+  double weight_ = 1;
+  /// Of the latest band.
+  Index first_shell_ = 0;
 };
 
 void add_sheet(const ShellTables& shells, ElementType type, const Sheet& sheet, ShellSink& sink) {
@@ -137,8 +175,8 @@ namespace weft::detail::cpu {
 
 HWY_EXPORT(add_sheet);
 
-void add_to_even_shells(const ShellTables& shells, ElementType type, const Sheet& sheet,
-                        ShellSink& sink) {
+void add_to_shells(const ShellTables& shells, ElementType type, const Sheet& sheet,
+                   ShellSink& sink) {
   HWY_DYNAMIC_DISPATCH(add_sheet)(shells, type, sheet, sink);
 }
 

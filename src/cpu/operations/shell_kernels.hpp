@@ -7,7 +7,7 @@ namespace weft::detail::cpu {
 
 /// What the machine of a `SumShells` does, but faster, for a sheet of complex elements. It has
 /// several rows, and at least `ShellTally::lanes` columns, which are neighbours in memory.
-void add_to_even_shells(const ShellTables& shells, ElementType type, const Sheet& sheet,
-                        ShellSink& sink);
+void add_to_shells(const ShellTables& shells, ElementType type, const Sheet& sheet,
+                   ShellSink& sink);
 
 }  // namespace weft::detail::cpu

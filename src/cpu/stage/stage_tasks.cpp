@@ -34,12 +34,15 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
   const Index parts =
       threads == 1 ? 1 : threads * std::clamp<Index>(bytes / threads / part_bytes, 1, 8);
   Index wanted = points / parts;
-  if (chain.size() > 1) wanted = std::min(wanted, shapes.block_bytes / ceil_div(bytes, points));
+  const auto* last = std::get_if<ElementLink>(&chain.back().work);
+  // A sum into shells leaves the cache the room of its results, for longer runs of its sources.
+  const Index most_bytes =
+      shapes.block_bytes * (last != nullptr && last->work.raw && last->work.sheets ? 3 : 1);
+  if (chain.size() > 1) wanted = std::min(wanted, most_bytes / ceil_div(bytes, points));
   cuts = cut_box(stage.box, whole, order, fastest_first(stage.destinations.front())[0], wanted,
                  tile_lines);
   block_extents = cuts.extents;
   // One thread adds up a whole group of the batch, in order, a block at a time.
-  const auto* last = std::get_if<ElementLink>(&chain.back().work);
   if (last != nullptr && last->work.sums && !whole[0]) {
     batch_step = cuts.extents[0];
     cuts.extents[0] = round_up(batch_step, last->work.group);

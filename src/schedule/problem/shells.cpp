@@ -112,14 +112,10 @@ std::shared_ptr<const Expression> terms_of(const Problem& problem, const Shells&
 
 std::shared_ptr<const ShellTables> tables_of(const Problem& problem, const Shells& shells) {
   if (std::ranges::max(problem.spectral_extents()) > longest_table) return nullptr;
-  const std::optional<double> width = common_width(shells.edges);
-  const double scale = width ? (1 + on_edge) / *width : 1;
   ShellTables tables{{{}}, {{}}, thresholds_of(shells.edges)};
-  for (double& threshold : tables.thresholds) threshold *= square(scale);
-  if (width) tables.offset = 1 - shells.edges[1] / *width;
   for (int number = 1; number < problem.dimensions(); ++number) {
     const Axis& axis = problem.axes[number];
-    const double unit = unit_of(problem, shells, number) * scale;
+    const double unit = unit_of(problem, shells, number);
     std::vector<double>& squares = tables.squares.emplace_back();
     std::vector<double>& weights = tables.weights.emplace_back();
     for (Index index = 0; index < axis.spectral_extent(); ++index) {
