@@ -1,4 +1,5 @@
-// Repeats a call of `weft.fft` or a relative without going through its rules again.
+// Repeats a call of `weft.fft` or a relative without going through its rules again, also for
+// a NumPy array of another shape.
 
 #include <nanobind/stl/string_view.h>
 
@@ -41,7 +42,7 @@ class Key {
     }
   }
 
-  /// Returns the address of a NumPy array.
+  /// Returns the address of a NumPy array. Its shape and strides come last.
   void* add_array(nb::handle array) {
     static PyObject* const dtype = PyUnicode_InternFromString("dtype");
     Py_buffer view;
@@ -49,17 +50,21 @@ class Key {
       spoil();
       return nullptr;
     }
+    add_number(view.readonly != 0 ? 'r' : 'w', PyObject_Hash(nb::getattr(array, dtype).ptr()));
+    bytes_ += static_cast<char>(to_address(view.buf) % alignof(double));
+    bytes_ += static_cast<char>(view.ndim);
+    shapeless_ = bytes_.size();
     for (int axis = 0; axis < view.ndim; ++axis) {
       add_number('x', view.shape[axis]);
       add_number('*', view.strides[axis]);
     }
-    add_number(view.readonly != 0 ? 'r' : 'w', PyObject_Hash(nb::getattr(array, dtype).ptr()));
-    bytes_ += static_cast<char>(to_address(view.buf) % alignof(double));
     void* data = view.buf;
     PyBuffer_Release(&view);
     return data;
   }
 
+  /// The key of all calls that differ only in the shape and strides of the last array.
+  std::string family() const { return bytes_.substr(0, shapeless_); }
   bool usable() const { return usable_; }
   const std::string& bytes() const { return bytes_; }
 
@@ -75,6 +80,7 @@ class Key {
   }
 
   std::string bytes_;
+  std::size_t shapeless_ = 0;
   int depth_ = 0;
   bool usable_ = true;
 };
@@ -90,10 +96,34 @@ struct Shortcut {
   nb::object finish;
 };
 
+using Shortcuts = std::unordered_map<std::string, std::shared_ptr<const Shortcut>>;
+
 /// Guarded by the GIL, and never destroyed, because Python is gone by then.
-auto& shortcuts() {
-  static auto* const all = new std::unordered_map<std::string, std::shared_ptr<const Shortcut>>;
-  return *all;
+struct Memory {
+  static Memory& instance() {
+    static auto* const memory = new Memory;
+    return *memory;
+  }
+
+  Shortcuts calls;
+  /// Here, `prepare` serves any shape, and `make_result` takes a shape and gives the function.
+  Shortcuts families;
+};
+
+void keep(Shortcuts& shortcuts, const std::string& key, std::shared_ptr<const Shortcut> shortcut) {
+  constexpr std::size_t most_shortcuts = 4096;
+  if (shortcuts.size() >= most_shortcuts) shortcuts.clear();
+  shortcuts[key] = std::move(shortcut);
+}
+
+std::shared_ptr<const Shortcut> find(const Shortcuts& shortcuts, const std::string& key) {
+  const auto found = shortcuts.find(key);
+  return found == shortcuts.end() ? nullptr : found->second;
+}
+
+std::shared_ptr<const Shortcut> shortcut_of(nb::handle steps) {
+  return std::make_shared<const Shortcut>(
+      Shortcut{nb::cast<std::string>(steps[0]), steps[1], steps[2], steps[3], steps[4]});
 }
 
 /// Without a `form`, the arrays are NumPy's, and tell theirs.
@@ -113,12 +143,33 @@ struct Arguments {
 
 void remember(nb::handle options, nb::handle array, nb::handle out, nb::handle form,
               nb::handle steps) {
-  constexpr std::size_t most_shortcuts = 4096;
   const Arguments call(options, array, out, form);
-  if (!call.key.usable()) return;
-  if (shortcuts().size() >= most_shortcuts) shortcuts().clear();
-  shortcuts()[call.key.bytes()] = std::make_shared<const Shortcut>(
-      Shortcut{nb::cast<std::string>(steps[0]), steps[1], steps[2], steps[3], steps[4]});
+  if (call.key.usable()) keep(Memory::instance().calls, call.key.bytes(), shortcut_of(steps));
+}
+
+void remember_family(nb::handle options, nb::handle array, nb::handle steps) {
+  const Arguments call(options, array, nb::none(), nb::none());
+  if (call.key.usable()) keep(Memory::instance().families, call.key.family(), shortcut_of(steps));
+}
+
+/// Null if the rules must look at the array. A prepared one is row-major.
+std::shared_ptr<const Shortcut> adapt(const Shortcut& family, nb::handle array) {
+  Py_buffer view;
+  if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_STRIDES) != 0) throw nb::python_error();
+  const Indices shape(view.shape, view.shape + view.ndim);
+  Indices strides = shape;
+  bool readable = true;
+  for (Index axis = view.ndim - 1, dense = 1; axis >= 0; dense *= shape[axis--]) {
+    const bool own = shape[axis] > 1 && family.prepare.is_none();
+    strides[axis] = own ? view.strides[axis] / view.itemsize : shape[axis] > 1 ? dense : 1;
+    if (own && (strides[axis] <= 0 || view.strides[axis] % view.itemsize != 0)) readable = false;
+  }
+  PyBuffer_Release(&view);
+  std::optional<Resized> resized = resize_transform(family.transform, shape, strides);
+  if (!readable || !resized) return nullptr;
+  return std::make_shared<const Shortcut>(Shortcut{std::move(resized->text), family.prepare,
+                                                   family.make_result(to_python(resized->result)),
+                                                   family.address_of, family.finish});
 }
 
 nb::object take(const Shortcut& shortcut, const Arguments& call, nb::handle array, nb::handle out,
@@ -131,10 +182,15 @@ nb::object take(const Shortcut& shortcut, const Arguments& call, nb::handle arra
   nb::object result = out.is_none() ? shortcut.make_result() : nb::borrow(out);
   const void* from = source.is(array) && call.source != nullptr ? call.source : address_of(source);
   void* to = call.destination != nullptr ? call.destination : address_of(result);
-  bool ran = false;
+  bool ran = true;
   {
     const nb::gil_scoped_release without_gil;
-    ran = run_cached(shortcut.transform, from, to, stream);
+    // A plan for a GPU is made on the current one, which only the rules see to.
+    if (shortcut.transform.starts_with("cpu")) {
+      run_transform(shortcut.transform, from, to, stream);
+    } else {
+      ran = run_cached(shortcut.transform, from, to, stream);
+    }
   }
   if (!ran) return nb::none();
   if (!shortcut.finish.is_none()) shortcut.finish(result);
@@ -145,11 +201,17 @@ nb::object take(const Shortcut& shortcut, const Arguments& call, nb::handle arra
 nb::object repeat(nb::handle options, nb::handle array, nb::handle out, nb::handle form,
                   Address stream) {
   const Arguments call(options, array, out, form);
-  const auto found = shortcuts().find(call.key.bytes());
-  if (!call.key.usable() || found == shortcuts().end()) return nb::none();
-  const std::shared_ptr<const Shortcut> shortcut = found->second;
+  if (!call.key.usable()) return nb::none();
+  Memory& memory = Memory::instance();
+  std::shared_ptr<const Shortcut> shortcut = find(memory.calls, call.key.bytes());
   try {
-    return take(*shortcut, call, array, out, to_pointer(stream));
+    if (!shortcut && out.is_none() && form.is_none()) {
+      if (const auto family = find(memory.families, call.key.family())) {
+        shortcut = adapt(*family, array);
+      }
+      if (shortcut) keep(memory.calls, call.key.bytes(), shortcut);
+    }
+    if (shortcut) return take(*shortcut, call, array, out, to_pointer(stream));
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_MemoryError) && !error.matches(PyExc_RuntimeError)) throw;
   } catch (const Error& error) {
@@ -163,6 +225,7 @@ nb::object repeat(nb::handle options, nb::handle array, nb::handle out, nb::hand
 void bind_functions(nb::module_& module) {
   module.def("remember", remember, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
              nb::arg());
+  module.def("remember_family", remember_family);
   module.def("repeat", repeat, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg());
   module.def(
       "run_transform",

@@ -3,12 +3,12 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <list>
 #include <mutex>
 #include <numbers>
-#include <sstream>
 #include <string>
 #include <thread>
 #include <unordered_set>
@@ -23,7 +23,7 @@ constexpr std::size_t most_plans = 1024;
 constexpr std::size_t most_bytes = std::size_t{1} << 30;
 // Fresh pages cost more than a small plan does. So few of those are kept until their second use,
 // and a loop over many lengths plans in the same memory.
-constexpr int most_on_trial = 16;
+constexpr int most_on_trial = 4;
 constexpr std::size_t largest_on_trial = std::size_t{1} << 20;
 constexpr std::size_t most_remembered = std::size_t{1} << 14;
 
@@ -40,11 +40,18 @@ void add_weights(std::vector<Operation>& operations, const Options& options, con
   }
 }
 
-template <class Choice>
-Choice read_choice(std::istream& words) {
-  std::string word;
-  words >> word;
-  return parse<Choice>(word);
+/// Takes the first word off the text.
+std::string_view read_word(std::string_view& words) {
+  const std::string_view word = words.substr(0, words.find(' '));
+  words.remove_prefix(std::min(word.size() + 1, words.size()));
+  return word;
+}
+
+Index read_number(std::string_view& words) {
+  const std::string_view word = read_word(words);
+  Index number = 0;
+  std::from_chars(word.data(), word.data() + word.size(), number);
+  return number;
 }
 
 /// A plan's workspace serves one stream at a time, and CUDA's handle 2 is a stream for each thread.
@@ -69,35 +76,30 @@ struct Entry {
 };
 
 Entry make_entry(std::string_view text, Stream stream) {
-  std::istringstream words{std::string(text)};
+  std::string_view words = text;
   Options options;
-  std::string device;
-  words >> device;
-  options.require_device = device != "cpu";
+  options.require_device = read_word(words) != "cpu";
   options.device = options.require_device ? Device::gpu : Device::cpu;
-  const auto type = read_choice<ElementType>(words);
-  options.norm = read_choice<Norm>(words);
-  std::string direction;
-  int power = 0;
-  words >> direction >> power >> options.threads;
-  const bool forward = direction == "forward";
+  const auto type = parse<ElementType>(read_word(words));
+  options.norm = parse<Norm>(read_word(words));
+  const bool forward = read_word(words) == "forward";
+  const Direction direction = forward ? Direction::forward : Direction::backward;
+  options.direction = direction;
+  const auto power = static_cast<int>(read_number(words));
+  options.threads = static_cast<int>(read_number(words));
 
   Indices shape;
-  while (!(words >> std::ws).eof()) {
-    options.kinds.push_back(read_choice<Kind>(words));
-    Index length = 0;
-    Index stride = 0;
-    words >> length >> stride;
+  while (!words.empty()) {
+    options.kinds.push_back(parse<Kind>(read_word(words)));
     (forward ? options.output : options.input).order.push_back(shape.size());
-    (forward ? options.input : options.output).strides.push_back(stride);
-    shape.push_back(length);
+    shape.push_back(read_number(words));
+    (forward ? options.input : options.output).strides.push_back(read_number(words));
   }
   Operations& operations = forward ? options.forward : options.backward;
   add_weights(operations.load, options, shape, !forward, power);
   add_weights(operations.store, options, shape, forward, -power);
   return {std::hash<std::string_view>()(text), std::string(text), Place(stream),
-          Plan(MPI_COMM_SELF, shape, type, options),
-          forward ? Direction::forward : Direction::backward};
+          Plan(MPI_COMM_SELF, shape, type, options), direction};
 }
 
 /// A thread takes a plan out while it runs it, so that none waits for another. Entries are
@@ -209,6 +211,26 @@ double adjoint_weight(Kind kind, Index length, bool spectral, Index index) {
                             ? first
                             : kind == (spectral ? Kind::dst2 : Kind::dst3) && last;
   return weighted ? std::numbers::sqrt2 : 1;
+}
+
+std::optional<Resized> resize_transform(std::string_view text, const Indices& shape,
+                                        const Indices& strides) {
+  std::string_view words = text;
+  for (int skipped = 0; skipped < 3; ++skipped) read_word(words);
+  const bool forward = read_word(words) == "forward";
+  for (int skipped = 0; skipped < 2; ++skipped) read_word(words);
+  Resized resized{std::string(text.substr(0, text.size() - words.size() - 1)), shape};
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const std::string_view kind = read_word(words);
+    for (int skipped = 0; skipped < 2; ++skipped) read_word(words);
+    Index length = shape[axis];
+    if (length < (kind == "none" ? 1 : 2)) return std::nullopt;
+    if (kind == "rfft" && !forward) length = 2 * (length - 1);
+    if (kind == "rfft") resized.result[axis] = forward ? length / 2 + 1 : length;
+    resized.text.append(" ").append(kind).append(" ").append(std::to_string(length));
+    resized.text.append(" ").append(std::to_string(strides[axis]));
+  }
+  return resized;
 }
 
 bool run_cached(std::string_view text, const void* source, void* destination, Stream stream) {

@@ -8,6 +8,8 @@
 // of the source, and the destination is row-major. `weights` is a power of `adjoint_weight`.
 
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "weft/choices.hpp"
@@ -19,6 +21,15 @@ namespace weft::python {
 void run_transform(std::string_view text, const void* source, void* destination, Stream stream);
 /// False if the cache lacks the plan.
 bool run_cached(std::string_view text, const void* source, void* destination, Stream stream);
+
+struct Resized {
+  std::string text;
+  Indices result;
+};
+/// The same transform of a whole source of another shape, and the shape that it gives. Nothing for
+/// a shape so small that SciPy's rules have more to say.
+std::optional<Resized> resize_transform(std::string_view text, const Indices& shape,
+                                        const Indices& strides);
 
 void clear_plan_cache();
 

@@ -121,9 +121,9 @@ class NumPy(Library):
         self, like: Array, shape: Ints, dtype: np.dtype[Any], zeroed: bool
     ) -> Callable[[], Array]:
         nbytes = math.prod(shape) * dtype.itemsize
-        if nbytes < self.LEAST_ALIGNED_BYTES:
-            return super().maker(like, shape, dtype, zeroed)
         allocate, alignment = np.zeros if zeroed else np.empty, self.ALIGNMENT
+        if nbytes < self.LEAST_ALIGNED_BYTES:
+            return partial(allocate, shape, dtype)
 
         def make() -> Array:
             block = allocate(nbytes + alignment, np.uint8)
@@ -217,8 +217,11 @@ class Torch(Library):
     def maker(
         self, like: Array, shape: Ints, dtype: np.dtype[Any], zeroed: bool
     ) -> Callable[[], Array]:
-        make = self.module.zeros if zeroed else self.module.empty
-        return partial(make, shape, dtype=getattr(self.module, dtype.name), device=like.device)
+        options = {"dtype": getattr(self.module, dtype.name), "device": like.device}
+        if zeroed:
+            return partial(self.module.zeros, shape, **options)
+        # `empty` takes longer to parse its arguments.
+        return partial(self.module.empty_strided, shape, row_major(shape), **options)
 
     def form(self, array: Array) -> tuple[Any, ...]:
         return array.shape, array.stride(), id(array.dtype), array.get_device(), array.is_cpu
@@ -242,8 +245,7 @@ class Torch(Library):
 
     def stream_of(self, array: Array) -> int:
         # The public way makes an object, which takes as long as a small transform.
-        raw = self.module._C._cuda_getCurrentRawStream if array.is_cuda else None
-        return int(raw(array.get_device())) if raw else 0
+        return self.module._C._cuda_getCurrentRawStream(array.get_device()) if array.is_cuda else 0
 
     def memory(self, array: Array) -> Memory:
         if array.requires_grad and self.module.is_grad_enabled():

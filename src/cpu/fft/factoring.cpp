@@ -27,6 +27,21 @@ double cache_cost(Index bytes) {
                                : 0;
 }
 
+/// What `compute` gives for these kernels and this length. Each caller has a table on each thread,
+/// since the searches of one plan, and of the next, meet the same lengths again and again.
+template <class Compute>
+auto remembered(const Kernels& kernels, Index length, const Compute& compute) {
+  struct Entry {
+    const Kernels* kernels = nullptr;
+    Index length = 0;
+    decltype(compute()) value{};
+  };
+  thread_local std::array<Entry, 251> table;
+  Entry& entry = table[static_cast<std::size_t>(length) % table.size()];
+  if (entry.kernels != &kernels || entry.length != length) entry = {&kernels, length, compute()};
+  return entry.value;
+}
+
 /// The length with few odd factors, from `least` on, for which `cost_of` times the length is
 /// lowest.
 template <class Cost>
@@ -88,21 +103,17 @@ double Factoring::level_cost(int radix, Index rest) const {
 }
 
 Factoring::Choice Factoring::best_level(Index length) {
-  if (length == 1) return {1, 1, 0};
-  for (const Choice& choice : known_) {
-    if (choice.length == length) return choice;
-  }
-  const Choice best = search_level(length, max_radix);
-  return known_.emplace_back(best);
+  if (length == 1) return {1, 0};
+  return remembered(kernels_, length, [&] { return search_level(length, max_radix); });
 }
 
 Factoring::Choice Factoring::search_level(Index length, int largest) {
-  Choice best{length, 1, impossible};
+  Choice best{1, impossible};
   for (int radix = 2; radix <= std::min<Index>(largest, length); ++radix) {
     if (kernels_.radix[radix].in_tile == nullptr || length % radix != 0) continue;
     if (radix > max_twiddled_radix && radix < length) continue;
     const double cost = level_cost(radix, length / radix) + best_level(length / radix).cost;
-    if (cost < best.cost) best = {length, radix, cost};
+    if (cost < best.cost) best = {radix, cost};
   }
   return best;
 }
@@ -134,6 +145,10 @@ double Factoring::rough_cost(Index length) {
 }
 
 double Factoring::lane_cost(Index length) {
+  return remembered(kernels_, length, [&] { return count_lane_cost(length); });
+}
+
+double Factoring::count_lane_cost(Index length) {
   const Index rough = rough_part(length);
   Index convolved = rough;
   while (small_prime_factor(convolved) > 1) convolved /= small_prime_factor(convolved);
@@ -177,6 +192,10 @@ LineFactoring Factoring::matrix(Index length) {
 }
 
 LineFactoring Factoring::four_step(Index length) {
+  return remembered(kernels_, length, [&] { return search_four_step(length); });
+}
+
+LineFactoring Factoring::search_four_step(Index length) {
   using Method = LineFactoring::Method;
   const int lanes = kernels_.lanes;
   const Index element_bytes = 2 * kernels_.real_bytes;

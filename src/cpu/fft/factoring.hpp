@@ -79,7 +79,6 @@ class Factoring {
 
  private:
   struct Choice {
-    Index length;
     int radix;
     double cost;
   };
@@ -91,9 +90,10 @@ class Factoring {
   double waste(Index lines) const;
   double in_line_cost(Index length, int columns);
   LineFactoring matrix(Index length);
+  LineFactoring search_four_step(Index length);
+  double count_lane_cost(Index length);
 
   const Kernels& kernels_;
-  std::vector<Choice> known_;
 };
 
 }  // namespace weft::detail::cpu

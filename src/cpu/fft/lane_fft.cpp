@@ -26,6 +26,10 @@ LaneFft::LaneFft(const Kernels& kernels, Index length, double scale)
       scaled_twiddles_(kernels.precision) {
   // The element that starts in each place, for the levels so far.
   std::vector<Index> elements(rough_part(length));
+  elements.reserve(length);
+  cells_.reserve(length);
+  result_cells_.reserve(length);
+  output_rows_.reserve(elements.size());
   if (elements.size() > 1) {
     rough_ = shared_tables<RoughFft>(kernels, std::ssize(elements));
     bytes_ = rough_->bytes();
@@ -48,6 +52,7 @@ LaneFft::LaneFft(const Kernels& kernels, Index length, double scale)
     }
   }
   for (Level& level : levels_) {
+    level.cells.reserve(length / level.radix);
     for (Index first = 0; first < length; first += level.per_block * level.radix) {
       level.cells.insert(level.cells.end(), &cells_[first], &cells_[first] + level.per_block);
     }
@@ -61,7 +66,10 @@ void LaneFft::add_level(int radix, Index length, std::vector<Index>& elements) {
   const Index span = per_block * radix;
   Level level{radix, &kernels_.radix[radix], per_block, bytes_, {}, Reals(kernels_.precision)};
   std::optional<RootTable> roots;
-  if (needs_twiddles(radix, per_block)) roots.emplace(span);
+  if (needs_twiddles(radix, per_block)) {
+    roots.emplace(span);
+    level.twiddles.reserve(2 * (span - per_block));
+  }
   for (Index& element : elements) {
     for (int leg = 1; leg < radix; ++leg) {
       const std::complex<double> root = roots ? (*roots)[element * leg] : 1;
@@ -79,6 +87,7 @@ void LaneFft::add_level(int radix, Index length, std::vector<Index>& elements) {
     }
   }
   const std::vector<std::int32_t> inner = std::exchange(output_rows_, {});
+  output_rows_.reserve(span);
   for (Index quotient = 0, rest = 0; quotient < per_block; ++quotient) {
     for (int leg = 0; leg < radix; ++leg, rest = rest + 1 < per_block ? rest + 1 : 0) {
       output_rows_.push_back(

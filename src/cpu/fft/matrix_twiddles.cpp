@@ -8,6 +8,7 @@ namespace weft::detail::cpu {
 MatrixTwiddles::MatrixTwiddles(const Kernels& kernels, Index rows, Index columns, bool inverse,
                                double scale)
     : fft_(shared_lane_fft(kernels, rows)), fine_(kernels.precision), coarse_(kernels.precision) {
+  cells_.reserve(rows);
   for (Index k = 0; k < rows; ++k) cells_.push_back(fft_->output_cell(k, inverse));
   constexpr Index whole_bytes = 8 << 10;
   const Index lanes = kernels.lanes;

@@ -49,6 +49,7 @@ Reals odd_level_matrix(const Kernels& kernels, int radix) {
                                      : std::conj(roots[radix - k]));
   }
   Reals matrix(kernels.precision);
+  matrix.reserve(radix * radix / 2);
   for (int q = 1; 2 * q < radix; ++q) {
     for (int t = 1; 2 * t < radix; ++t) matrix.push_back(roots[q * t % radix]);
   }

@@ -20,13 +20,16 @@ void Job::plan() {
   Channel& channel = *resources_.channel;
   const Tuning& tuning = settings_.tuning;
   const Workspace given = std::exchange(settings_.workspace, {});
-  check_agreement(
-      channel, concat(scheduler_->describe(), "; ", describe(settings_), "; effort: ",
-                      tuning.effort, "; tuning runs: ", tuning.warmup_runs, "+", tuning.timed_runs,
-                      "; saved tuning: ", tuning.wisdom.empty() ? "no" : "yes", "; workspace: ",
-                      given                       ? "given"
-                      : settings_.defer_workspace ? "deferred"
-                                                  : "own"));
+  if (channel.size() > 1) {
+    check_agreement(
+        channel,
+        concat(scheduler_->describe(), "; ", describe(settings_), "; effort: ", tuning.effort,
+               "; tuning runs: ", tuning.warmup_runs, "+", tuning.timed_runs,
+               "; saved tuning: ", tuning.wisdom.empty() ? "no" : "yes", "; workspace: ",
+               given                       ? "given"
+               : settings_.defer_workspace ? "deferred"
+                                           : "own"));
+  }
   resources_.device = choose_device(channel, settings_.device, settings_.require_device);
   if (resources_.device.fallback)
     notes_.push_back("running on the host: " + *resources_.device.fallback);

@@ -19,7 +19,7 @@ def test_plans_are_reused():
 
 def test_small_plans_stay_once_they_are_used_again():
     weft.clear_plan_cache()
-    for kept in 16, 1024:
+    for kept in 4, 1024:
         for rows in range(1, 1100):
             weft.fft(np.ones((rows, 2)))
         assert weft._core.plan_cache_size()[0] == kept

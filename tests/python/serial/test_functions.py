@@ -61,6 +61,29 @@ def test_shortcuts_tell_calls_apart():
         weft.fft(x, -1)
 
 
+@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "irfft", "ihfft", "hfft", "dct", "irfftn"])
+@pytest.mark.parametrize("dtype", ["f4", "c16", "i2", ">f8"])
+def test_one_call_serves_other_shapes_and_strides(name, dtype):
+    whole = random_array((9, 24), "f8" if dtype == "c16" and name in ("rfft", "ihfft") else dtype)
+    views = [whole, whole[:5, :7], whole.T, whole[::2, 1::3], whole[::-1], whole[:1], whole[:0]]
+    views += [
+        whole[:, :2],
+        whole[:, :1],
+        np.broadcast_to(whole[0], (3, 24)),
+        whole[0],
+        whole[1, :9],
+    ]
+    for x in views * 2:
+        try:
+            expected = getattr(scipy.fft, name)(x)
+        except ValueError:
+            with pytest.raises(ValueError, match="number of data points"):
+                getattr(weft, name)(x)
+        else:
+            if x.shape[-1] > 1 or name != "irfftn":
+                assert_close(getattr(weft, name)(x), expected)
+
+
 def test_many_axes():
     x = random_array((2,) * 10)
     assert_close(weft.rfft(x, axis=4), scipy.fft.rfft(x, axis=4))

@@ -20,7 +20,7 @@ Arguments: TypeAlias = tuple[str, Any, Any, Any, Any, Any, Any]
 SciPyNorm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
 AxisError: Any = getattr(np, "exceptions", np).AxisError
-_MOST_AXES = 8
+MOST_AXES = 8
 _OPPOSITE_NORM = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
 
 
@@ -75,7 +75,7 @@ class Step(NamedTuple):
         for axis in self.axes:
             axes[axis] = usual, shape[axis], strides[axis]
         axes[self.axes[-1]] = self.kind, self.length, strides[self.axes[-1]]
-        if len(axes) > _MOST_AXES:
+        if len(axes) > MOST_AXES:
             axes = _merged(axes)
         if taken_complex and self.kind != "rfft":
             dtype = "complex64" if single else "complex128"
@@ -107,8 +107,8 @@ def _merged(axes: list[tuple[str, int, int]]) -> list[tuple[str, int, int]]:
         if result and kind == result[-1][0] == "none" and result[-1][2] == length * stride:
             length *= result.pop()[1]
         result.append((kind, length, stride))
-    if len(result) > _MOST_AXES:
-        raise UnsupportedError(f"the array has {len(axes)} axes; the limit is {_MOST_AXES}")
+    if len(result) > MOST_AXES:
+        raise UnsupportedError(f"the array has {len(axes)} axes; the limit is {MOST_AXES}")
     return result
 
 

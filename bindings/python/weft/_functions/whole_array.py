@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from operator import itemgetter
+from operator import itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from .. import _core
 from .._arrays import Array, Library, Memory, element_strides, row_major
 from .._errors import InvalidArgumentError, InvalidTypeError
-from .rules import Problem, UnsupportedError
+from .rules import MOST_AXES, Arguments, Problem, UnsupportedError
 
 _DTYPES: dict[tuple[bool, bool], np.dtype[Any]] = {
     (True, False): np.dtype(np.float32),
@@ -69,6 +69,12 @@ def _takes_result(memory: Memory, wanted: Memory) -> bool:
     return element_strides(memory) == element_strides(wanted)
 
 
+def _serves_any_shape(arguments: Arguments, problem: Problem, memory: Memory) -> bool:
+    """Whether the rules would treat an array of another shape in the same way."""
+    conjugates = problem.hermitian and problem.step.inverse
+    return arguments[1] is None and not conjugates and len(memory.shape) <= MOST_AXES
+
+
 def _attempt(library: Library, array: Array, out: Array, problem: Problem, key: Any) -> Array:
     step, memory = problem.step, library.memory(array)
     single, taken = is_single(memory.dtype), step.takes_complex(memory.dtype.kind == "c")
@@ -97,6 +103,12 @@ def _attempt(library: Library, array: Array, out: Array, problem: Problem, key: 
     if direct and (out is None or isinstance(out, np.ndarray)):
         steps = text, prepare, make, library.address, finish
         _core.remember(key, array, out, library.form(array), steps)
+    if out is None and type(array) is np.ndarray and _serves_any_shape(key, problem, memory):
+        wanted_dtype = _DTYPES[single, taken]
+        fits = memory.dtype == wanted_dtype and memory.address % wanted_dtype.alignment == 0
+        convert = None if fits else methodcaller("astype", wanted_dtype, "C")
+        maker = lambda shape: library.maker(None, shape, dtype, False)  # noqa: E731
+        _core.remember_family(key, array, (text, convert, maker, library.address, finish))
     if out is None:
         return run(make())
     if direct:
