@@ -1,6 +1,6 @@
 """What a transform does to each element as it loads or stores it, at no extra pass."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -150,14 +150,27 @@ Operation: TypeAlias = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+SomeOperations: TypeAlias = Operation | str | Iterable[Operation | str]
+
+
+def listed(operations: SomeOperations) -> tuple[Operation, ...]:
+    """One operation may stand for a list of it, and a string for a `Formula`."""
+    given = (
+        [operations]
+        if isinstance(operations, str) or not isinstance(operations, Iterable)
+        else operations
+    )
+    return tuple(Formula(each) if isinstance(each, str) else each for each in given)
+
+
+@dataclass(frozen=True, init=False)
 class Operations:
     """What one direction does, in order, on its first load and on its last store."""
 
     load: Sequence[Operation] = ()
     store: Sequence[Operation] = ()
 
-    def __post_init__(self) -> None:
+    def __init__(self, *, load: SomeOperations = (), store: SomeOperations = ()) -> None:
         # A plan keeps its operations' arrays alive through this object, whatever befalls the lists.
-        object.__setattr__(self, "load", tuple(self.load))
-        object.__setattr__(self, "store", tuple(self.store))
+        object.__setattr__(self, "load", listed(load))
+        object.__setattr__(self, "store", listed(store))

@@ -20,7 +20,9 @@ from ._operations import (
     Formula,
     Multiply,
     Operation,
+    SomeOperations,
     Tridiagonal,
+    listed,
 )
 from ._options import Options, operations_of, plain_transform_options, spectral_dtype
 from ._plan_base import CallOptions, PlanBase, Report
@@ -48,8 +50,8 @@ def callback_dtypes(
 def check_all_arrays(
     comm: Comm, converter: PlainOperations, uses: Sequence[tuple[Sequence[Operation], Layout]]
 ) -> None:
-    listed = [operation for operations, _ in uses for operation in operations]
-    if any(isinstance(operation, (Multiply, Formula, Tridiagonal)) for operation in listed):
+    every = [operation for operations, _ in uses for operation in operations]
+    if any(isinstance(operation, (Multiply, Formula, Tridiagonal)) for operation in every):
         with collective_checks(comm):
             for operations, layout in uses:
                 converter.arrays.check_shapes(operations, layout)
@@ -130,7 +132,7 @@ class Convolution(PlanBase):
         comm: Comm,
         shape: Extents,
         dtype: DTypeLike,
-        operations: Sequence[Operation],
+        operations: SomeOperations,
         *,
         domain: Literal["spectral", "physical"] = "spectral",
         **options: Unpack[Options],
@@ -146,7 +148,7 @@ class Convolution(PlanBase):
             if domain == "physical":
                 there, back, far = back, there, physical
             self._load, self._store = there.load, back.store
-            self._operations = operations = tuple(operations)
+            self._operations = operations = listed(operations)
             converter = PlainOperations(len(shape))
             make = _core.Convolution.maker(
                 shape,

@@ -242,3 +242,15 @@ def test_singular_line_is_pinned_at_its_end():
     x = random_array((24,), seed=1)
     source = np.diff(faces * np.diff(x, prepend=0, append=0))
     check(plan, np.tile(source, (4, 1)), np.tile(x - x[-1], (4, 1)), roundings=1000)
+
+
+def test_a_string_is_a_formula_and_needs_no_list():
+    whole = random_array((6, 8))
+    for operations in "3 * v", ["v + v", weft.Scale(1.5)], weft.Formula("a * v", a=3):
+        plan = plan_of(weft.Convolution, comm, whole.shape, float, operations, norm="backward")
+        np.testing.assert_allclose(
+            run_on_part(plan, whole), 3 * whole[plan.output_layout.box.slices]
+        )
+    plan = plan_of(weft.Plan, comm, whole.shape, complex, forward=weft.Operations(load="2 * v"))
+    expected = 2 * np.fft.fftn(whole)[plan.output_layout.box.slices]
+    np.testing.assert_allclose(run_on_part(plan, whole + 0j), expected)
