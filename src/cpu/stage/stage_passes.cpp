@@ -4,6 +4,7 @@
 
 #include "cpu/memory/scratch_layout.hpp"
 #include "cpu/stage/stream_pass.hpp"
+#include "cpu/stage/strip_pass.hpp"
 #include "cpu/stage/transform_pass.hpp"
 
 namespace weft::detail::cpu {
@@ -24,24 +25,30 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   choose_streaming(chain, input, target, tasks, settings);
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
   plan_read_ahead(chain, input, tasks);
-  for (ChainLink& link : chain) {
-    const auto rest = std::span(chain).subspan(&link - chain.data());
-    const bool to_target = rest.size() == 1 ? !by_blocks : works_in_target(rest, target);
-    Side output = to_target ? target : scratch_side(link, input, tasks);
-    Entry& entry = entries_.emplace_back(Entry{nullptr, input.box, link.whole});
+  const auto make_pass = [&](ChainLink& link, const Side& from,
+                             const Side& to) -> std::unique_ptr<Pass> {
     if (auto* element = std::get_if<ElementLink>(&link.work)) {
-      if (element->work.sums) entry.whole.set(0);
-      entry.pass = std::make_unique<ElementPass>(std::move(element->work), element->array, input,
-                                                 output, entry.whole);
-    } else {
-      const LineUse use{.transform = std::get<Transform>(link.work),
-                        .precision = stage.precision,
-                        .streams = may_stream_ && output.buffer < 0,
-                        .variant = settings.variant,
-                        .threads = tasks.shared ? tasks.threads : 1};
-      entry.pass = std::make_unique<TransformPass>(use, input, output, tasks.block_of(input.box),
-                                                   make_method);
+      if (element->work.sums) link.whole.set(0);
+      return std::make_unique<ElementPass>(std::move(element->work), element->array, from, to,
+                                           link.whole);
     }
+    const LineUse use{.transform = std::get<Transform>(link.work),
+                      .precision = stage.precision,
+                      .streams = may_stream_ && to.buffer < 0,
+                      .variant = settings.variant,
+                      .threads = tasks.shared ? tasks.threads : 1};
+    return std::make_unique<TransformPass>(use, from, to, tasks.block_of(from.box), make_method);
+  };
+  for (std::span rest(chain); !rest.empty();) {
+    const std::size_t strips = StripPass::count_links(rest, input, tasks, shapes_);
+    const std::span links = rest.first(std::max<std::size_t>(strips, 1));
+    const bool to_target =
+        strips == 0 && (rest.size() == 1 ? !by_blocks : works_in_target(rest, target));
+    Side output = to_target ? target : scratch_side(links.back(), input, tasks);
+    auto pass = strips > 0 ? std::make_unique<StripPass>(links, input, output, tasks, make_pass)
+                           : make_pass(links.front(), input, output);
+    entries_.push_back({std::move(pass), input.box, links.front().whole});
+    rest = rest.subspan(links.size());
     // What a pass has written to the target is as near as a scratch buffer would be.
     if (to_target)
       output.far = target.far =
