@@ -11,10 +11,10 @@ struct Family {
 
 Family family_of(ElementType type) {
   using enum ElementType;
-  constexpr Family families[] = {{float32, complex64, 4},   {float64, complex128, 8},
-                                 {int8, complex_int8, 1},   {uint8, complex_uint8, 1},
-                                 {int16, complex_int16, 2}, {float16, complex_float16, 2},
-                                 {int32, opaque, 4},        {int64, opaque, 8}};
+  static constexpr Family families[] = {{float32, complex64, 4},   {float64, complex128, 8},
+                                        {int8, complex_int8, 1},   {uint8, complex_uint8, 1},
+                                        {int16, complex_int16, 2}, {float16, complex_float16, 2},
+                                        {int32, opaque, 4},        {int64, opaque, 8}};
   for (const Family& family : families) {
     if (type != opaque && (type == family.real || type == family.complex)) return family;
   }

@@ -10,6 +10,9 @@ set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/kernels.cpp ${codelets}
   ${CMAKE_CURRENT_LIST_DIR}/operations/formula_kernels.cpp
   ${CMAKE_CURRENT_LIST_DIR}/operations/shell_kernels.cpp
   PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(~(${targets}))")
+# A formula rounds each product, so that a * b - b * a is zero.
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/operations/formula_kernels.cpp
+  PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 # These are plain loops, which only -O3 vectorises.
 set_source_files_properties(
   ${CMAKE_CURRENT_LIST_DIR}/operations/element_work.cpp

@@ -127,8 +127,11 @@ class Interpreter {
         return real_type(node.type) == ElementType::float32 ? load<float>(instruction)
                                                             : load<double>(instruction);
       case Op::add:
+        if (instruction.product >= 0) return WEFT_EACH(hn::Add(hn::Mul(a, b), c));
         return WEFT_EACH(hn::Add(a, b));
       case Op::subtract:
+        if (instruction.product == 0) return WEFT_EACH(hn::Sub(hn::Mul(a, b), c));
+        if (instruction.product == 1) return WEFT_EACH(hn::Sub(c, hn::Mul(a, b)));
         return WEFT_EACH(hn::Sub(a, b));
       case Op::multiply:
         return WEFT_EACH(hn::Mul(a, b));

@@ -21,13 +21,46 @@ std::vector<unsigned> dependencies(const std::vector<Node>& nodes) {
   return all;
 }
 
+constexpr int absorbed = -2;
+
+/// Moves products that nothing else needs into the sums that take them, which saves a trip through
+/// a register. Tells `Instruction::product` for each node, or `absorbed`.
+std::vector<int> absorb_products(std::vector<Node>& nodes, const std::vector<int>& results,
+                                 const std::vector<unsigned>& depends) {
+  std::vector<int> uses(nodes.size());
+  for (const int result : results) ++uses[result];
+  for (const Node& node : nodes) {
+    for (const int operand : node.operands) {
+      if (operand >= 0) ++uses[operand];
+    }
+  }
+  std::vector<int> products(nodes.size(), -1);
+  for (std::size_t number = 0; number < nodes.size(); ++number) {
+    Node& sum = nodes[number];
+    if (sum.op != Op::add && sum.op != Op::subtract) continue;
+    for (const int term : {1, 0}) {
+      const int operand = sum.operands[term];
+      Node& product = nodes[operand];
+      if (product.op != Op::multiply || uses[operand] > 1 || depends[operand] != depends[number])
+        continue;
+      sum = {sum.op, {product.operands[0], product.operands[1], sum.operands[1 - term]}};
+      product = {};
+      products[number] = term;
+      products[operand] = absorbed;
+      break;
+    }
+  }
+  return products;
+}
+
 }  // namespace
 
 FormulaMachine::FormulaMachine(const Evaluate& evaluate, const Indices& rank_corner)
     : formula(evaluate), corner(rank_corner) {
-  const std::vector<Node>& nodes = formula.expression->nodes;
+  std::vector<Node> nodes = formula.expression->nodes;
   const auto count = static_cast<int>(nodes.size());
   const std::vector<unsigned> depends = dependencies(nodes);
+  const std::vector<int> products = absorb_products(nodes, formula.expression->results, depends);
   // A value that may be read again without being computed again has a register to itself.
   std::vector<bool> lasts(count);
   std::vector<int> last_use(count, count);
@@ -46,7 +79,9 @@ FormulaMachine::FormulaMachine(const Evaluate& evaluate, const Indices& rank_cor
   std::vector<int> places(count);
   std::vector<int> unused;
   for (int number = 0; number < count; ++number) {
-    Instruction instruction{nodes[number], depends[number]};
+    if (products[number] == absorbed) continue;
+    Instruction instruction{
+        .node = nodes[number], .depends = depends[number], .product = products[number]};
     Node& node = instruction.node;
     for (int& operand : node.operands) {
       if (operand < 0) continue;

@@ -20,6 +20,9 @@ struct Instruction {
   int target = 0;
   /// If not negative, it also reads the imaginary part, into this register.
   int second_target = -1;
+  /// If not negative, this term of a sum or difference is the product of the first two operands,
+  /// and the third is the other term.
+  int product = -1;
 };
 
 /// Where a machine adds what it would store: see `SumShells` and `ShellTally`.
