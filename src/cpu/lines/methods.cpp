@@ -37,7 +37,10 @@ double around_core_cost(const LineUse& use, const Reduction& reduction, int lane
   }
   const double real =
       transform.kind == Kind::fft ? 0 : untangle + calls * lanes / static_cast<double>(core);
-  return real + 5.0 * lanes * scalar_passes;
+  // A padded or truncated line is copied on its way.
+  constexpr double copy = 16;
+  const bool padded = std::min(transform.samples, transform.modes) < transform.length;
+  return real + 5.0 * lanes * scalar_passes + (padded ? copy : 0);
 }
 
 }  // namespace
