@@ -2,6 +2,7 @@
 
 import copy
 import os
+from functools import partial
 
 import numpy as np
 import pytest
@@ -254,3 +255,21 @@ def test_a_string_is_a_formula_and_needs_no_list():
     plan = plan_of(weft.Plan, comm, whole.shape, complex, forward=weft.Operations(load="2 * v"))
     expected = 2 * np.fft.fftn(whole)[plan.output_layout.box.slices]
     np.testing.assert_allclose(run_on_part(plan, whole + 0j), expected)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "text", "batch"),
+    [("f4", "v * v + i1 - i2", 1), ("f8", "v1 * v2 - v0 * v0, v0 * i1", 3), ("c16", "v1, v0", 2)],
+)
+def test_physical_middle_of_large_planes(dtype, text, batch):
+    shape = (3, 250, 420)
+    options = {"batch": batch, "norm": "backward", "domain": "physical", "threads": 2}
+    plan = plan_of(weft.Convolution, comm, shape, dtype, text, **options)
+    fields = random_array((batch, *shape), dtype)
+    transform = partial(scipy.fft.fftn if dtype == "c16" else scipy.fft.rfftn, axes=(-3, -2, -1))
+    names = {f"v{number}": field for number, field in enumerate(fields)}
+    middle = by_numpy(text, v=fields, **names, **open_grid("i", map(np.arange, shape)))
+    expected = transform(np.array(middle))
+    result = run_on_part(plan, transform(fields))
+    part = expected[..., *plan.output_layout.box.slices]
+    assert abs(result - part).max() < 30 * np.finfo(dtype).eps * abs(expected).max()
