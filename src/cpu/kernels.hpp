@@ -19,8 +19,8 @@ struct Strip {
   int components;
   /// One for each real of the stretch.
   const Cell* cells;
-  /// How far ahead to prefetch, if not 0. Only lines that lie side by side do that, and can stream,
-  /// as in `Rows`.
+  /// How far ahead to prefetch, if not 0. Only lines that lie side by side can stream, as in
+  /// `Rows`.
   Index lead_bytes = 0;
   bool stream = false;
 };

@@ -173,7 +173,7 @@ double Factoring::in_line_cost(Index length, int columns) {
   if (length % columns != 0 || rows < columns || rows * kernels_.number_bytes() > in_line_bytes) {
     return impossible;
   }
-  const double transpose = transfer_cost() + factor_cost - (columns < kernels_.lanes ? 2 : 0);
+  const double transpose = transfer_cost() + factor_cost + (columns < kernels_.lanes ? 1 : 0);
   const double finish = transpose + static_cast<double>(arithmetic[columns]) / columns;
   return lane_cost(rows) +
          finish * static_cast<double>(round_up(rows, columns)) / static_cast<double>(rows);

@@ -120,7 +120,7 @@ class FourStepFft final : public CoreFft {
     const Index tasks = std::min(groups, rounds * threads);
     for_each_task(threads, tasks, [&](Index task, int thread) {
       Lookahead own;
-      own.claims = threads > 1 && !huge_;
+      own.claims = (threads > 1 && !huge_) || caches().amd;
       run_groups(share_start(groups, tasks, task), share_start(groups, tasks, task + 1),
                  tiles + thread * tile_bytes_, own);
     });

@@ -2,6 +2,7 @@
 #include "cpu/fft/core_fft.hpp"
 #include "cpu/fft/matrix_twiddles.hpp"
 #include "cpu/fft/shared_tables.hpp"
+#include "cpu/stage/shapes.hpp"
 
 namespace weft::detail::cpu {
 namespace {
@@ -31,8 +32,9 @@ class InLineFft final : public CoreFft {
     const Address first = address_of(lines.from);
     const Index stride = at_once_ * lines.from_stride;
     Rows from{rows_.data(), first, first + (tile.groups - 1) * stride, stride};
-    from.lead_bytes = kernels_.number_bytes();
-    from.prefetch = lines.far;
+    // A short line prefetches the next group, and a long one its next butterfly.
+    from.lead_bytes = group_bytes_ <= 4 << 10 ? stride : kernels_.number_bytes();
+    from.prefetch = prefetches_ || lines.far;
     if (at_once_ == 2) {
       from.gap = lines.from_stride - kernels_.cell_bytes();
       from.last_gap = lines.count % 2 == 0 ? from.gap : -kernels_.cell_bytes();
@@ -63,6 +65,8 @@ class InLineFft final : public CoreFft {
  private:
   const Kernels& kernels_;
   bool inverse_;
+  /// From the L2 cache too.
+  bool prefetches_ = !caches().amd;
   Index at_once_;
   Index columns_;
   std::vector<Address> rows_;

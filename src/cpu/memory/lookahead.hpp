@@ -73,8 +73,11 @@ struct Lookahead : Pace {
   Prefetches reads;
   Prefetches writes;
   /// Whether those are taken away from the cores that read them last. That fetches them into the L1
-  /// cache, and pays only if such cores still hold them.
+  /// cache, and pays on Intel's cores only if the others still hold them.
   bool claims = false;
+
+  /// To the rate that the backlog needs.
+  void slow_down() { rate = backlog.next != backlog.end ? backlog_rate : 0; }
 
   /// Raises the rate to one that does this many bytes within that many legs, and returns that one.
   int hurry(Index bytes, Index legs) {

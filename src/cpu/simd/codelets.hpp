@@ -57,8 +57,8 @@ class RowLegs {
 
   HWY_INLINE Address row(int leg) const { return opaque(rows_[leg]); }
   HWY_INLINE Complex<T> get(int leg) const {
-    const std::byte* from = pointer_to(row(leg));
-    return split_elements<T>({load<T>(from + low_), load<T>(from + high_)});
+    const Address from = row(leg);
+    return split_elements<T>({load<T>(pointer_to(from + low_)), load<T>(pointer_to(from + high_))});
   }
   HWY_INLINE void put(Address row, Complex<T> value) const {
     store_elements<Stream>(value, pointer_to(row + low_), pointer_to(row + high_));
@@ -74,9 +74,9 @@ class RowLegs {
     const Index second = opaque(high_ + given_.lead_bytes + cache_line - 1);
 #pragma GCC unroll 8
     for (int leg = 0; leg < Radix; ++leg) {
-      const std::byte* row = pointer_to(rows[leg]);
-      prefetch_line<Write>(row + first);
-      if (vector_bytes<T> == cache_line) prefetch_line<Write>(row + second);
+      const Address row = rows[leg];
+      prefetch_line<Write>(pointer_to(row + first));
+      if (vector_bytes<T> == cache_line) prefetch_line<Write>(pointer_to(row + second));
     }
   }
 

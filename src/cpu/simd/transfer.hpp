@@ -103,10 +103,12 @@ void transfer_squares(const Tile& given_tile, const Strip& given_strip, T factor
       const Index first = std::min(start, reals - lanes<T>);
       const Cell* cells = opaque(strip.cells + first);
       const Index stride = opaque(strip.line_stride);
+      const Index lead = opaque(strip.lead_bytes);
       std::byte* corner = lines + first * sizeof(T);
       Vector<T> square[lanes<T>];
 #pragma GCC unroll 16
       for (int i = 0; i < lanes<T>; ++i) {
+        if (Gather) prefetch_line<false>(corner + lead);
         Vector<T> value = load<T>(Gather ? corner : data + cells[i]);
         if constexpr (Scaled) value = hn::Mul(value, splat(factor));
         square[Gather ? lane_of<T>(i) : i] = value;
@@ -120,6 +122,7 @@ void transfer_squares(const Tile& given_tile, const Strip& given_strip, T factor
       } else {
 #pragma GCC unroll 16
         for (int line = 0; line < lanes<T>; ++line, corner = opaque(corner + stride)) {
+          prefetch_line<true>(corner + lead);
           store<T>(square[lane_of<T>(line)], corner);
         }
       }

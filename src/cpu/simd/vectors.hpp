@@ -236,7 +236,7 @@ HWY_INLINE void prefetch_line(const std::byte* data) {
 #if HWY_ARCH_X86_64
   // The builtin needs a target flag that Highway does not set.
   if constexpr (Write) {
-    asm volatile("prefetchw %a0" : : "p"(data));
+    asm volatile("prefetchw %0" : : "m"(*data));
     return;
   }
 #endif

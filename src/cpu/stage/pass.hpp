@@ -24,6 +24,8 @@ struct Block {
   bool stream;
   /// The axis along which the next block most likely follows, for prefetching, or -1.
   int next_axis;
+  /// Whether no block came before it on this thread, to prefetch for it.
+  bool first = false;
 };
 
 /// What a pass reads or writes: the stage's own pieces, or a scratch buffer.

@@ -55,7 +55,7 @@ struct Shapes {
   Index stream_bytes = 3 << 20;
   /// A tile of rows in main memory, of which the L2 cache must hold the next one too.
   Index slab_bytes = caches().own / 4;
-  /// What is read of the next block while this one is at work.
+  /// What is fetched of each side of the next block while this one is at work.
   Index ahead_bytes = caches().own / (caches().amd ? 16 : 3);
 
   /// If not 0, results are streamed from this size on, whatever the caches.

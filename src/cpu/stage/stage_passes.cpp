@@ -11,7 +11,7 @@ namespace weft::detail::cpu {
 
 StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
                          const RunnerSettings& settings, MethodMaker make_method)
-    : shapes_(shapes_of(settings.variant)) {
+    : shapes_(shapes_of(settings.variant)), fetcher_(shapes_.ahead_bytes) {
   const Index share = tasks.bytes / tasks.threads;
   large_ = share >= shapes_.large_bytes;
   const auto side_of = [&](const Box& box, Element element, const std::vector<Piece>& pieces) {
@@ -24,7 +24,7 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   Side target = side_of(last.box, last.element, stage.destinations);
   choose_streaming(chain, input, target, tasks, settings);
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
-  plan_read_ahead(chain, input, tasks);
+  plan_fetching(chain, input, target, tasks);
   const auto make_pass = [&](ChainLink& link, const Side& from,
                              const Side& to) -> std::unique_ptr<Pass> {
     if (auto* element = std::get_if<ElementLink>(&link.work)) {
@@ -63,7 +63,7 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   lay_out_scratch(tasks, by_blocks);
   Index later_legs = 0;
   for (const Entry& entry : std::span(entries_).subspan(1)) later_legs += entry.pass->legs();
-  if (read_ahead_) read_ahead_->set_legs(entries_.front().pass->legs(), later_legs);
+  fetcher_.set_legs(entries_.front().pass->legs(), later_legs);
 }
 
 void StagePasses::choose_streaming(const std::vector<ChainLink>& chain, const Side& input,
@@ -88,15 +88,19 @@ void StagePasses::choose_streaming(const std::vector<ChainLink>& chain, const Si
       crowded && input.pieces.size() == 1 && target.pieces.size() == 1 && input.box == target.box;
 }
 
-void StagePasses::plan_read_ahead(const std::vector<ChainLink>& chain, Side& input,
-                                  const StageTasks& tasks) {
+void StagePasses::plan_fetching(const std::vector<ChainLink>& chain, Side& input, Side& target,
+                                const StageTasks& tasks) {
   if (chain.size() < 2 || tasks.shared || tasks.batch_step > 0 || tasks.cuts.count() < 2) return;
   const auto* transform = std::get_if<Transform>(&chain.front().work);
   const bool in_order = transform != nullptr && transform->axis == tasks.order[0];
-  ReadAhead reader(input, tasks.block_of(input.box), in_order, shapes_.ahead_bytes);
-  if (!reader.serves()) return;
-  read_ahead_ = std::move(reader);
+  if (!fetcher_.add(input, tasks.block_of(input.box), in_order, &Lookahead::reads)) return;
   input.far = false;
+  // An operation may store elsewhere, or nothing.
+  if (may_stream_ || !std::holds_alternative<Transform>(chain.back().work)) return;
+  const bool written_first = in_order && works_in_target(chain, target);
+  if (fetcher_.add(target, tasks.block_of(target.box), written_first, &Lookahead::writes)) {
+    target.far = false;
+  }
 }
 
 // Then the caches need not hold a scratch buffer as well.

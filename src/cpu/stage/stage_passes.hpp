@@ -1,10 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "cpu/lines/line_method.hpp"
-#include "cpu/stage/read_ahead.hpp"
+#include "cpu/stage/block_fetcher.hpp"
 #include "cpu/stage/stage_tasks.hpp"
 
 namespace weft::detail::cpu {
@@ -25,12 +24,13 @@ class StagePasses {
               const RunnerSettings& settings, MethodMaker make_method);
 
   const std::vector<Entry>& entries() const { return entries_; }
-  /// Without one, the first pass fetches what it reads.
-  const std::optional<ReadAhead>& read_ahead() const { return read_ahead_; }
+  /// The passes fetch the sides that it leaves to them.
+  const BlockFetcher& fetcher() const { return fetcher_; }
   /// Whether the results should go past the caches. In place they are mostly there already.
-  bool streams(bool in_place) const { return in_place ? streams_in_place_ : may_stream_; }
-  /// As in `Side`.
-  bool large() const { return large_; }
+  bool may_stream() const { return may_stream_; }
+  bool streams_in_place() const { return streams_in_place_; }
+  /// As in `Lookahead`.
+  bool claims() const { return !large_ || caches().amd; }
   /// For one thread, or for all if they share the passes.
   Index scratch_bytes() const { return scratch_bytes_; }
   std::array<std::byte*, 2> buffers(std::byte* scratch, Index task) const {
@@ -42,7 +42,8 @@ class StagePasses {
  private:
   void choose_streaming(const std::vector<ChainLink>& chain, const Side& input, const Side& target,
                         const StageTasks& tasks, const RunnerSettings& settings);
-  void plan_read_ahead(const std::vector<ChainLink>& chain, Side& input, const StageTasks& tasks);
+  void plan_fetching(const std::vector<ChainLink>& chain, Side& input, Side& target,
+                     const StageTasks& tasks);
   bool streams_by_blocks(const std::vector<ChainLink>& chain, const Side& target,
                          const StageTasks& tasks) const;
   bool works_in_target(std::span<const ChainLink> links, const Side& target) const;
@@ -51,7 +52,7 @@ class StagePasses {
 
   Shapes shapes_;
   std::vector<Entry> entries_;
-  std::optional<ReadAhead> read_ahead_;
+  BlockFetcher fetcher_;
   bool large_;
   bool may_stream_ = false;
   bool streams_in_place_ = false;

@@ -22,18 +22,21 @@ class StageRunner final : public Runner {
   }
 
   void run(const Addresses& addresses) override {
-    const bool stream = passes_.streams(false) && passes_.streams(in_place(addresses));
+    const bool stream =
+        passes_.streams_in_place() || (passes_.may_stream() && !in_place(addresses));
     const Index count = tasks_.cuts.count();
     for_each_task(workers(), tasks_.chunks, [&](Index chunk, int thread) {
       std::byte* scratch = addresses.scratch + thread * passes_.scratch_bytes();
       Lookahead ahead;
-      ahead.claims = !passes_.large();
+      ahead.claims = passes_.claims();
       const Index end = share_start(count, tasks_.chunks, chunk + 1);
-      for (Index task = share_start(count, tasks_.chunks, chunk); task < end; ++task) {
+      const Index first = share_start(count, tasks_.chunks, chunk);
+      for (Index task = first; task < end; ++task) {
         // What follows may be at work in another thread, and must then not be prefetched.
         const bool goes_on = task + 1 < end;
-        const Block block{addresses, tasks_.cuts.part(task), passes_.buffers(scratch, task), stream,
-                          goes_on ? tasks_.next_axis : -1};
+        const Block block{
+            addresses, tasks_.cuts.part(task),          passes_.buffers(scratch, task),
+            stream,    goes_on ? tasks_.next_axis : -1, task == first};
         run_task(block, task, scratch, ahead);
         ProgressHook::run_if_due();
       }
@@ -66,9 +69,10 @@ class StageRunner final : public Runner {
   }
 
   void run_task(Block block, Index task, std::byte* scratch, Lookahead& ahead) const {
-    const std::optional<ReadAhead>& reader = passes_.read_ahead();
-    const Box next = reader && block.next_axis >= 0 ? tasks_.cuts.part(task + 1) : Box{};
-    if (reader) reader->begin(block, next, ahead);
+    const BlockFetcher& fetcher = passes_.fetcher();
+    const bool fetches = !fetcher.empty();
+    const Box next = fetches && block.next_axis >= 0 ? tasks_.cuts.part(task + 1) : Box{};
+    if (fetches) fetcher.begin(block, next, ahead);
     const Index end = block.box.upper[0];
     do {
       if (tasks_.batch_step > 0) {
@@ -80,7 +84,7 @@ class StageRunner final : public Runner {
         } else {
           entry.pass->run(block, block.box, {scratch + entry.work_at, 1, ahead});
         }
-        if (reader && &entry == passes_.entries().data()) reader->go_on(block, next, ahead);
+        if (fetches && &entry == passes_.entries().data()) fetcher.go_on(block, next, ahead);
       }
       block.box.lower[0] = block.box.upper[0];
     } while (block.box.lower[0] < end);
@@ -90,7 +94,7 @@ class StageRunner final : public Runner {
     const Pass& pass = *entry.pass;
     const auto run_part = [&](const Box& part, std::byte* own_work, int threads) {
       Lookahead ahead;
-      ahead.claims = !passes_.large();
+      ahead.claims = passes_.claims();
       pass.run(block, part, {own_work, threads, ahead});
       drain(ahead);
     };

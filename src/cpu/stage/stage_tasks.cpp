@@ -7,6 +7,12 @@
 #include "cpu/stage/threads.hpp"
 
 namespace weft::detail::cpu {
+namespace {
+
+/// Of the threads' time.
+constexpr double good_share = 0.75;
+
+}  // namespace
 
 StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
                        const Shapes& shapes, int most_threads)
@@ -39,8 +45,11 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
   const Index most_bytes =
       shapes.block_bytes * (last != nullptr && last->work.raw && last->work.sheets ? 3 : 1);
   if (chain.size() > 1) wanted = std::min(wanted, most_bytes / ceil_div(bytes, points));
-  cuts = cut_box(stage.box, whole, order, fastest_first(stage.destinations.front())[0], wanted,
-                 tile_lines);
+  const Index second = fastest_first(stage.destinations.front())[0];
+  cuts = cut_box(stage.box, whole, order, second, wanted, tile_lines);
+  if (busy_share(cuts.count()) < good_share) {
+    cuts = cut_box(stage.box, whole, order, second, wanted / 2, tile_lines);
+  }
   block_extents = cuts.extents;
   // One thread adds up a whole group of the batch, in order, a block at a time.
   if (last != nullptr && last->work.sums && !whole[0]) {
@@ -53,11 +62,25 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
     break;
   }
   const Index count = cuts.count();
-  const bool balanced = 4 * count >= 3 * round_up(count, threads);
-  const Index block_bytes = block_extents.product() * ceil_div(bytes, points);
-  shared = !balanced && threads_for(block_bytes, threads) > std::min<Index>(count, threads - 1);
+  shared = busy_share(count) < good_share &&
+           busy_share(threads_within_block(ceil_div(bytes, points), shapes)) > busy_share(count);
   if (!shared) threads = static_cast<int>(std::min<Index>(threads, count));
   chunks = shared ? 1 : std::min(parts, count);
+}
+
+double StageTasks::busy_share(Index tasks) const {
+  return static_cast<double>(tasks) / static_cast<double>(round_up(tasks, threads));
+}
+
+Index StageTasks::threads_within_block(Index point_bytes, const Shapes& shapes) const {
+  const Index points = block_extents.product();
+  const Index most = threads_for(points * point_bytes, threads);
+  Index length = 1;
+  for (int axis = 1; axis < block_extents.size(); ++axis) {
+    if (whole[axis]) length = std::max(length, block_extents[axis]);
+  }
+  const bool long_lines = 4 * length * point_bytes >= shapes.threaded_bytes;
+  return long_lines ? most : std::min(most, ceil_div(points / length, tile_lines));
 }
 
 Indices StageTasks::block_of(const Box& box) const {

@@ -38,6 +38,11 @@ struct StageTasks {
   /// Traffic runs on from block to block, so a thread takes one of this many runs of them at a
   /// time.
   Index chunks;
+
+ private:
+  /// The share of the threads' time that so many equal tasks fill.
+  double busy_share(Index tasks) const;
+  Index threads_within_block(Index point_bytes, const Shapes& shapes) const;
 };
 
 }  // namespace weft::detail::cpu
