@@ -23,12 +23,14 @@ bool can_use_line(const std::vector<LineFixup>& fixups) {
 
 LineProgram::LineProgram(const Reduction& reduction, const LineUse& use, CoreMaker make_core)
     : kernels_(kernels_for(use.precision)), reduction_(reduction) {
+  // The passes around the core would move a shared line from core to core once more.
+  const bool bare_core = reduction.before.empty() && reduction.after.empty() && !reduction.real;
   const CoreSpec spec{.length = reduction.core,
                       .inverse = reduction.inverse,
                       .scale = reduction.scale,
                       .precision = use.precision,
                       .variant = use.variant,
-                      .threads = use.threads};
+                      .threads = bare_core ? use.threads : 1};
   core_ = reduction.real ? make_real_line_fft(spec, make_core) : make_core(spec);
   for (const Fixup& fixup : reduction.before) before_.emplace_back(fixup, reduction, kernels_);
   for (const Fixup& fixup : reduction.after) after_.emplace_back(fixup, reduction, kernels_);

@@ -22,8 +22,8 @@ double lane_method_cost(const LineUse& use, const Reduction& reduction, Factorin
 
 /// What a whole line costs beside its core.
 double around_core_cost(const LineUse& use, const Reduction& reduction, int lanes) {
-  constexpr double untangle = 18;
-  constexpr double calls = 45;
+  constexpr double untangle = 22;
+  constexpr double calls = 35;
   const Transform& transform = use.transform;
   const bool halved = transform.kind == Kind::rfft && transform.length % 2 == 0;
   // These go through a line one element at a time.

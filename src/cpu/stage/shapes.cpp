@@ -68,6 +68,7 @@ Shapes shapes_of(int variant) {
               .block_bytes = 32 << 10,
               .far_bytes = 32 << 10,
               .large_bytes = 32 << 10,
+              .spilled_bytes = 32 << 10,
               .threaded_bytes = 32 << 10,
               .stream_bytes = 32 << 10,
               .forced_stream_bytes = 32 << 10};

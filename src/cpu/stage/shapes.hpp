@@ -30,7 +30,7 @@ struct Shapes {
   /// A tile that stays in the L1 cache.
   Index tile_bytes = 18 << 10;
   /// Whole lines that go through each step together.
-  Index line_batch_bytes = 12 << 10;
+  Index line_batch_bytes = 8 << 10;
   /// What is taken of each row in main memory at a time, unless the tile would then exceed
   /// `slab_bytes`.
   Index row_bytes = 256;
@@ -49,6 +49,8 @@ struct Shapes {
   Index handed_bytes = 128 << 10;
   /// From this size on, that share and its results do not both stay in the L2 cache.
   Index large_bytes = caches().own / 2;
+  /// A block of this size does not stay there from one pass to the next.
+  Index spilled_bytes = caches().own * 7 / 8;
   /// A line is shared among threads from this size on, or from a third of it if they are many.
   Index threaded_bytes = 512 << 10;
   /// A copy, or the matrix of a long line, is written past the caches from this size on.

@@ -52,7 +52,7 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
     // What a pass has written to the target is as near as a scratch buffer would be.
     if (to_target)
       output.far = target.far =
-          tasks.block_of(target.box).product() * target.element_bytes() >= shapes_.far_bytes;
+          tasks.block_of(target.box).product() * target.element_bytes() >= shapes_.spilled_bytes;
     input = std::move(output);
   }
   if (by_blocks) {
@@ -82,10 +82,10 @@ void StagePasses::choose_streaming(const std::vector<ChainLink>& chain, const Si
   // Short pieces of rows, as in tile order, would each wait for their cache lines.
   const bool scattered = results >= shapes_.stream_bytes && 8 * piece_bytes <= row_bytes &&
                          piece_bytes <= shapes_.row_bytes;
-  may_stream_ =
-      crowded || scattered || shapes_.streams(results, row_bytes % cache_line != 0, settings);
-  streams_in_place_ =
-      crowded && input.pieces.size() == 1 && target.pieces.size() == 1 && input.box == target.box;
+  const bool huge = shapes_.streams(results, row_bytes % cache_line != 0, settings);
+  may_stream_ = crowded || scattered || huge;
+  streams_in_place_ = crowded && huge && input.pieces.size() == 1 && target.pieces.size() == 1 &&
+                      input.box == target.box;
 }
 
 void StagePasses::plan_fetching(const std::vector<ChainLink>& chain, Side& input, Side& target,
@@ -129,7 +129,7 @@ bool StagePasses::streams_by_blocks(const std::vector<ChainLink>& chain, const S
   const Index row_bytes = block[fastest] * target.element_bytes();
   const bool aligned = target.pieces.front().space == Space::workspace;
   return (row_bytes % cache_line != 0 || (!aligned && row_bytes < shapes_.wide_row_bytes)) &&
-         block.product() * target.element_bytes() <= plane_bytes / 2 &&
+         block.product() * target.element_bytes() <= caches().own / 2 &&
          std::ranges::all_of(target.pieces, has_rows);
 }
 
@@ -142,7 +142,7 @@ Side StagePasses::scratch_side(const ChainLink& link, const Side& input, const S
   const Index bytes = scratch_strides(tasks.block_of(link.box), tasks.order, side.element_bytes(),
                                       tasks.whole.count() > 2, side.pieces[0].strides);
   buffer_bytes_[side.buffer] = std::max(buffer_bytes_[side.buffer], bytes);
-  side.far = bytes >= shapes_.far_bytes;
+  side.far = bytes >= shapes_.spilled_bytes;
   return side;
 }
 

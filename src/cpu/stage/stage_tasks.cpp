@@ -7,12 +7,6 @@
 #include "cpu/stage/threads.hpp"
 
 namespace weft::detail::cpu {
-namespace {
-
-/// Of the threads' time.
-constexpr double good_share = 0.75;
-
-}  // namespace
 
 StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
                        const Shapes& shapes, int most_threads)
@@ -47,7 +41,8 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
   if (chain.size() > 1) wanted = std::min(wanted, most_bytes / ceil_div(bytes, points));
   const Index second = fastest_first(stage.destinations.front())[0];
   cuts = cut_box(stage.box, whole, order, second, wanted, tile_lines);
-  if (busy_share(cuts.count()) < good_share) {
+  // Smaller blocks leave fewer threads idle at the end.
+  if (4 * cuts.count() < 3 * round_up(cuts.count(), threads)) {
     cuts = cut_box(stage.box, whole, order, second, wanted / 2, tile_lines);
   }
   block_extents = cuts.extents;
@@ -62,25 +57,27 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
     break;
   }
   const Index count = cuts.count();
-  shared = busy_share(count) < good_share &&
-           busy_share(threads_within_block(ceil_div(bytes, points), shapes)) > busy_share(count);
+  shared = gains_by_sharing(ceil_div(bytes, points), std::ssize(chain), shapes);
   if (!shared) threads = static_cast<int>(std::min<Index>(threads, count));
   chunks = shared ? 1 : std::min(parts, count);
 }
 
-double StageTasks::busy_share(Index tasks) const {
-  return static_cast<double>(tasks) / static_cast<double>(round_up(tasks, threads));
-}
-
-Index StageTasks::threads_within_block(Index point_bytes, const Shapes& shapes) const {
+// Times are counted in the bytes that one thread would get through.
+bool StageTasks::gains_by_sharing(Index point_bytes, Index passes, const Shapes& shapes) const {
+  const Index meeting_bytes = (8 + 2 * std::min<Index>(threads, 32)) << 10;
   const Index points = block_extents.product();
-  const Index most = threads_for(points * point_bytes, threads);
+  const Index block_bytes = points * point_bytes;
   Index length = 1;
   for (int axis = 1; axis < block_extents.size(); ++axis) {
     if (whole[axis]) length = std::max(length, block_extents[axis]);
   }
-  const bool long_lines = 4 * length * point_bytes >= shapes.threaded_bytes;
-  return long_lines ? most : std::min(most, ceil_div(points / length, tile_lines));
+  Index sharers = threads;
+  if (4 * length * point_bytes < shapes.threaded_bytes) {
+    sharers = std::min(sharers, ceil_div(points / length, tile_lines));
+  }
+  // A long line takes two sweeps, and data that changes cores between passes takes longer.
+  const Index each = block_bytes * 5 / (4 * sharers) + std::max<Index>(passes, 2) * meeting_bytes;
+  return cuts.count() * each < ceil_div(cuts.count(), threads) * block_bytes;
 }
 
 Indices StageTasks::block_of(const Box& box) const {

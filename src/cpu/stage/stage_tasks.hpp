@@ -40,9 +40,7 @@ struct StageTasks {
   Index chunks;
 
  private:
-  /// The share of the threads' time that so many equal tasks fill.
-  double busy_share(Index tasks) const;
-  Index threads_within_block(Index point_bytes, const Shapes& shapes) const;
+  bool gains_by_sharing(Index point_bytes, Index passes, const Shapes& shapes) const;
 };
 
 }  // namespace weft::detail::cpu
