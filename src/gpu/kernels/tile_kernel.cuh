@@ -202,6 +202,30 @@ struct TileKernel {
     });
   }
 
+  // NVRTC 12.0 does not discard the branches of these two inside a generic lambda.
+
+  /// Unpacked in place, the results leave in whole runs. The last one has no place.
+  template <class T, class Kind, class Line, class Out>
+  __forceinline__ static void unpack(const Kind& kind, Complex* values, int thread,
+                                     const Line& line, const Out& out) {
+    if constexpr (Kind::paired) {
+      const Real highest = values[0].x - values[0].y;
+      T::Fft::each_pair(values, thread,
+                        [&](int m, Complex& z, Complex& w) { kind.unpack_pair(m, z, w); });
+      start_results(line, Tile::registers);
+      if (thread == 0) out(T::size, Complex{highest, 0});
+    }
+  }
+
+  template <class Kind, class Out>
+  __forceinline__ static void put_result(const Kind& kind, int m, Complex value, const Out& out) {
+    if constexpr (Kind::paired) {
+      out(m, value);
+    } else {
+      kind.leave(m, value, out);
+    }
+  }
+
   /// Runs the passes on what `enter` left, and stores the results.
   template <class T, class To>
   __forceinline__ void finish(Complex* values, const To& to) const {
@@ -215,21 +239,10 @@ struct TileKernel {
       visit_lane(to, lane, [&](const auto& whole, int thread) {
         const auto& line = for_results<T>(whole, Tile::axis, thread);
         const auto out = output_of<T>(arguments, line);
-        if constexpr (T::Kind::paired) {
-          // Unpacked in place, the results leave in whole runs. The last one has no place.
-          const Real highest = values[0].x - values[0].y;
-          T::Fft::each_pair(values, thread,
-                            [&](int m, Complex& z, Complex& w) { kind.unpack_pair(m, z, w); });
-          start_results(line, Tile::registers);
-          if (thread == 0) out(T::size, Complex{highest, 0});
-        }
+        unpack<T>(kind, values, thread, line, out);
         T::Fft::each_result(values, thread, [&](Complex& value, int m) {
           start_results(line, int(&value - values) * (T::Kind::paired ? 1 : T::puts));
-          if constexpr (T::Kind::paired) {
-            out(m, value);
-          } else {
-            kind.leave(m, value, out);
-          }
+          put_result(kind, m, value, out);
         });
       });
     }
