@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "cpu/memory/scratch_layout.hpp"
+#include "cpu/operations/strip_pass.hpp"
 #include "cpu/stage/stream_pass.hpp"
-#include "cpu/stage/strip_pass.hpp"
 #include "cpu/stage/transform_pass.hpp"
 
 namespace weft::detail::cpu {

@@ -1,4 +1,4 @@
-#include "cpu/stage/strip_pass.hpp"
+#include "cpu/operations/strip_pass.hpp"
 
 #include <algorithm>
 
