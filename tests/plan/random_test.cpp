@@ -220,7 +220,9 @@ void draw_tuning_and_separate_arrays(RandomProblem& problem) {
 
 /// Moves the plan to a workspace that another plan has used, or to the caller's own memory.
 std::shared_ptr<void> draw_workspace(RandomProblem& problem, Plan& plan, Plan& other) {
-  if (problem.options.workspace_limit > 0) return nullptr;
+  // Some transports take only memory that was made for them.
+  if (problem.options.workspace_limit > 0 || std::getenv("WEFT_TRANSPORT") != nullptr)
+    return nullptr;
   if (problem.chance(4)) {
     auto memory = allocate(plan.buffer_workspace_bytes(), test_device());
     plan.set_workspace(Workspace::wrap(memory.get(), plan.buffer_workspace_bytes(), test_device()));

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "routes.hpp"
 
 namespace weft::test {
@@ -60,6 +62,46 @@ TEST_P(OnEachRoute, Transposes) {
   plan.start(Direction::forward, input, output);
   plan.finish();
   EXPECT_EQ(visit_ramp(output, false, ramp), 0);
+}
+
+TEST_P(OnEachRoute, TransposesInPlaceWithinALimit) {
+  const Indices shape{129, 190, 200};
+  const auto ramp = [](Index i, Index j, Index k) { return (i * 190 + j) * 200 + k; };
+  auto chosen = options<ExchangeOptions>();
+  chosen.in_place = true;
+  chosen.workspace_limit = shape.product() * sizeof(Index) / world_size() / 2;
+  TypedRedistribution<Index> plan(MPI_COMM_WORLD, Box::of_shape(shape),
+                                  pencil(shape, {world_size()}, 2, world_rank()),
+                                  pencil(shape, {world_size()}, 0, world_rank(), true), chosen);
+  EXPECT_LE(plan.workspace_bytes(), chosen.workspace_limit);
+  const auto data = plan.make_input();
+  visit_ramp(data, true, ramp);
+  plan.forward_in_place(data);
+  const auto output = plan.make_output();
+  copy_bytes(output.data(), data.data(), plan.in_place_bytes());
+  EXPECT_EQ(visit_ramp(output, false, ramp), 0);
+}
+
+TEST_P(OnEachRoute, TransformsInRoundsAndHalvesAfterALateRanksMistake) {
+  const Indices shape{12, 12, 30};
+  const RealCase exact(shape);
+  Options chosen = options();
+  chosen.workspace_limit = shape.product() * sizeof(double) / world_size() * 2 / 3;
+  RealPlan<double> plan(MPI_COMM_WORLD, shape, chosen);
+  auto input = plan.make_input();
+  auto output = plan.make_output();
+  exact.fill(input);
+  const auto call = [&](const Buffer& source) {
+    if (world_rank() == 1) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    plan.start(Direction::forward, source, output);
+    plan.progress();
+    plan.finish();
+  };
+  const std::string error =
+      error_of([&] { call(world_rank() == 1 ? Buffer(nullptr) : Buffer(input)); });
+  EXPECT_EQ(error, "the source is a null pointer, but this rank has data");
+  call(input);
+  exact.expect_spectrum(output);
 }
 
 TEST_P(OnEachRoute, FillsAndSumsHalos) {
