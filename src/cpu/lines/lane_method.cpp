@@ -11,6 +11,12 @@ namespace {
 /// whole cache lines.
 constexpr Index least_row_bytes = 1024;
 
+/// A few columns of an array, as in a plan in rounds, must be fetched ahead even if they are
+/// crowded.
+bool has_wide_rows(const LineUse& use, Index element) {
+  return use.tiled || 2 * use.lines * element > shapes_of(use.variant).wide_row_bytes;
+}
+
 }  // namespace
 
 LaneMethod::LaneMethod(const LineUse& use)
@@ -20,7 +26,7 @@ LaneMethod::LaneMethod(const LineUse& use)
       tables_(use, reduction_, program_, kernels_),
       gapless_input_(use.gapless_input),
       gapless_output_(use.gapless_output),
-      wide_input_(use.crowded_input ||
+      wide_input_((use.crowded_input && has_wide_rows(use, element_bytes(reduction_.input))) ||
                   (use.large_input && !use.tiled &&
                    shapes_of(use.variant).reads_wide(program_.group_bytes(), kernels_))),
       crowded_output_(use.crowded_output),
