@@ -4,10 +4,36 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "cpu/fft/shared_tables.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/stage/shapes.hpp"
 
 namespace weft::detail::cpu {
+namespace {
+
+/// Compares by all fields. A new one stops the build here.
+struct MethodKey {
+  LineUse use;
+
+  auto fields() const {
+    const auto& [transform, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = use;
+    const auto& [q, r, s, t, u, v, w, x, y, z] = transform;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z);
+  }
+  bool operator<(const MethodKey& other) const { return fields() < other.fields(); }
+};
+
+/// The many stages of a pipeline, or of a plan in rounds, have the same few methods.
+std::shared_ptr<const LineMethod> shared_method(const LineUse& use) {
+  struct Made {
+    Made(const Kernels& /*kernels*/, const MethodKey& key) : method(make_own_method(key.use)) {}
+    std::unique_ptr<LineMethod> method;
+  };
+  const auto made = shared_tables<Made>(kernels_for(use.precision), MethodKey{use});
+  return {made, made->method.get()};
+}
+
+}  // namespace
 
 TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices& block_extents,
                              MethodMaker make_method)
@@ -44,7 +70,7 @@ TransformPass::TransformPass(LineUse use, Side input, Side output, const Indices
     use.output_segments = std::max(use.output_segments, std::ssize(region.outputs));
     note_strides(use, lines);
   }
-  method_ = make_method(use);
+  method_ = make_method == make_own_method ? shared_method(use) : make_method(use);
 }
 
 bool TransformPass::join_tiles(Lines& lines, const Lines& next) const {

@@ -88,7 +88,7 @@ class TransformPass final : public Pass {
   Index block_lines_ = 1;
   std::vector<Lines> regions_;
   Index segment_bytes_ = 0;
-  std::unique_ptr<LineMethod> method_;
+  std::shared_ptr<const LineMethod> method_;
 };
 
 }  // namespace weft::detail::cpu
