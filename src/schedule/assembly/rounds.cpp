@@ -19,10 +19,8 @@
 namespace weft::detail {
 namespace {
 
-/// Narrower columns would waste most of each cache line.
-constexpr Index least_column_bytes = 32;
-/// Columns are cut at multiples of this, or of its half, so that tiles stay full.
-constexpr Index tile_bytes = 128;
+/// Columns are cut at multiples of this. Narrower ones are slower than the copies of a `Refill`.
+constexpr Index column_bytes = 128;
 /// Keeps the program itself small.
 constexpr Index most_peer_boxes = 1 << 16;
 
@@ -70,13 +68,15 @@ Box hull_of(const std::vector<PeerBox>& peer_boxes) {
   return hull;
 }
 
-/// Part `part` of a box that is cut along its last axis.
+Index least_columns(Element element) {
+  return std::max<Index>(column_bytes / static_cast<Index>(element.bytes), 1);
+}
+
+/// Part `part` of a box that is cut along its last axis. Parts may be empty.
 Box columns_of(Box box, Element element, Index parts, Index part) {
   const int last = box.dimensions() - 1;
   const Index columns = box.extent(last);
-  Index unit = std::max<Index>(tile_bytes / static_cast<Index>(element.bytes), 2);
-  if (ceil_div(columns, unit) < parts) unit /= 2;
-  if (ceil_div(columns, unit) < parts) unit = 1;
+  const Index unit = least_columns(element);
   const auto start = [&, first = box.lower[last]](Index number) {
     return first + std::min(unit * share_start(ceil_div(columns, unit), parts, number), columns);
   };
@@ -240,7 +240,7 @@ class RoundAssembler {
     const Index columns = std::max(writer.result_box().extent(last), next.box.extent(last));
     const bool by_columns =
         call_.phases[stages_[index + 1].phase].keeps_columns &&
-        columns * static_cast<Index>(next.element.bytes) >= platform_.rounds * least_column_bytes;
+        ceil_div(columns, platform_.rounds) >= least_columns(stages_[index + 1].input_element);
     const std::vector<Transfer> rounds = rounds_after(index, by_columns);
     const auto suits = [&](const Home& home) {
       if (!homes_.in_array(home)) return true;
