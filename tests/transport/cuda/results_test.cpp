@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "routes.hpp"
+#include "support/limits.hpp"
 
 namespace weft::test {
 namespace {
@@ -86,8 +87,11 @@ TEST_P(OnEachRoute, TransformsInRoundsAndHalvesAfterALateRanksMistake) {
   const Indices shape{12, 12, 30};
   const RealCase exact(shape);
   Options chosen = options();
-  chosen.workspace_limit = shape.product() * sizeof(double) / world_size() * 2 / 3;
-  RealPlan<double> plan(MPI_COMM_WORLD, shape, chosen);
+  const auto make = [&](std::size_t limit) {
+    chosen.workspace_limit = limit;
+    return RealPlan<double>(MPI_COMM_WORLD, shape, chosen);
+  };
+  RealPlan<double> plan = make(least_limit(make));
   auto input = plan.make_input();
   auto output = plan.make_output();
   exact.fill(input);
