@@ -100,7 +100,7 @@ void Execution::run(const Request& request) {
   conclude();
 }
 
-void Execution::start(const Request& request) {
+void Execution::start(const Request& request, bool waits) {
   if (request.refusal) {
     channel_.object(request.refusal);
     return run(request);
@@ -109,13 +109,18 @@ void Execution::start(const Request& request) {
     begin(request);
     return step(Reach::full);
   }
+  if (waits) {
+    let_all_pass();
+    poll_until([&] { return request.arena->vacant(); });
+  }
   line_up();
   begin(request);
-  if (request.workers->starts_quickly) run_early_stages();
+  if (waits || request.workers->starts_quickly) run_early_stages();
   const Clock::time_point deadline = Clock::now() + grace;
   do {
     step(Reach::brief);
   } while (state_ == State::voting && Clock::now() < deadline);
+  if (waits) poll_until([&] { return state_ > State::voting || progress(); });
   if (rejected()) finish();
 }
 

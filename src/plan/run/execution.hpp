@@ -61,8 +61,9 @@ class Execution final : StartedCall {
   /// Collective.
   void run(const Request& request);
   /// The same in parts. Only `finish` waits for other ranks. `start` throws this rank's refusal,
-  /// and another's if it hears of that in time. Then the call is over.
-  void start(const Request& request);
+  /// and another's if it hears of that in time. Then the call is over. If it `waits`, it returns
+  /// only after the vote, so that its first messages have left.
+  void start(const Request& request, bool waits);
   /// Whether nothing is left to do.
   bool progress();
   void finish();

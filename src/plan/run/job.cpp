@@ -183,7 +183,9 @@ void Job::execute(int program, const Buffer& source, const Buffer& target, const
 }
 
 void Job::start(int program, const Buffer& source, const Buffer& target, const Call& call) {
-  enter(nullptr, [&](Execution& each) { each.start(request(program, source, target, call)); });
+  enter(nullptr, [&](Execution& each) {
+    each.start(request(program, source, target, call), settings_.start_waits);
+  });
 }
 
 bool Job::progress() {

@@ -79,6 +79,7 @@ Settings settings_of(const ExchangeOptions& options) {
   if (settings.workspace && settings.defer_workspace) {
     refuse("a workspace is given, and also deferred");
   }
+  settings.start_waits = environment_flag("WEFT_START_WAITS").value_or(false);
   return settings;
 }
 

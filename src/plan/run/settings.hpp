@@ -12,6 +12,8 @@ namespace weft::detail {
 struct Settings : ExchangeOptions {
   Engine engine = Engine::automatic;
   ExchangePrecision exchange_precision = ExchangePrecision::full;
+  /// Whether `start` returns only when all ranks have started.
+  bool start_waits = false;
 };
 
 /// Local. They refuse bad values.

@@ -1,8 +1,11 @@
 #include <sched.h>
 
+#include <thread>
+
 #include "comm/helpers.hpp"
 #include "plan/exchange/samples.hpp"
 #include "plan/helpers.hpp"
+#include "support/variable.hpp"
 
 namespace weft::test {
 namespace {
@@ -118,6 +121,24 @@ TEST(Halves, NeedNoFinishAfterALateRanksMistake) {
     if (!reused) call = std::make_unique<Started>(Transport::automatic);
     call->start();
     call->finish();
+  }
+}
+
+// The first rank's finish must do without any further call of the others.
+TEST(Halves, ThatWaitAtTheStartLeaveTheirMessagesToMpi) {
+  const ScopedVariable variable("WEFT_START_WAITS", "1");
+  const NodesOf nodes(1);
+  for (const Transport transport : host_transports) {
+    TypedHalo<double> halo(MPI_COMM_WORLD, Box::of_shape(cube), {}, {{1}, {0, 1, 2}},
+                           {.transport = transport});
+    const auto array = halo.make_array();
+    set(halo.interior(array), constant(3));
+    if (world_rank() == 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    halo.start_fill(array);
+    if (world_rank() != 0) MPI_Barrier(MPI_COMM_WORLD);
+    halo.finish();
+    if (world_rank() == 0) MPI_Barrier(MPI_COMM_WORLD);
+    EXPECT_EQ(deviation(array, constant(3)), 0);
   }
 }
 
