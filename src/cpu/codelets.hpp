@@ -90,6 +90,10 @@ struct LineRun {
   Index count;
 };
 
+/// Transposes the lines on the way. They fill a group, and the last group may overlap the one
+/// before.
+using ShortLineKernel = void (*)(const LineRun&, double scale, bool inverse, Pace&);
+
 /// The levels of one radix, by where they read and write. Those of radix 1 only copy.
 struct Codelets {
   void (*in_tile)(const Tile&, const Butterflies&, Pace&);
@@ -99,9 +103,9 @@ struct Codelets {
   void (*to_rows)(const Tile&, const Butterflies&, const Rows&, Pace&);
   /// A whole FFT. It does not stream, and writes each group before it reads the next.
   void (*between_rows)(Index groups, const Rows& from, const Rows& to, Pace&);
-  /// The same for lines without gaps, which it transposes on the way. They fill a group, and the
-  /// last group may overlap the one before. Not every radix has it.
-  void (*between_lines)(const LineRun&, double scale, bool inverse, Pace&);
+  /// The same for complex lines, and for real ones of twice the radix. Not every radix has these.
+  ShortLineKernel between_lines;
+  ShortLineKernel between_real_lines;
 };
 
 /// By radix. Null where there are none.

@@ -198,6 +198,41 @@ TEST(Stages, SmallVolumesWithRowsOfEveryWidth) {
   }
 }
 
+void check_short_real_lines(Index length, Index lines, ElementType precision, Direction direction) {
+  const bool forward = direction == Direction::forward;
+  Transform transform = whole_transform(1, Kind::rfft, direction, length);
+  transform.scale = 0.25;
+  const Field input = random_field({lines, forward ? length : length / 2 + 1}, !forward, length);
+  const Field expected = expected_of(input, {}, transform);
+  for (const bool in_place : {false, true}) {
+    Rig rig;
+    Stage stage = transform_stage(Box::of_shape(input.shape),
+                                  forward ? precision : complex_type(precision), {transform});
+    const Box modes = Box::of_shape({lines, length / 2 + 1});
+    const Piece spectrum = rig.dense(modes, complex_type(precision));
+    Piece samples = rig.dense(Box::of_shape({lines, length}), precision);
+    if (in_place) {
+      samples.offset = spectrum.offset;
+      samples.strides[0] = length + 2;
+    }
+    stage.sources = {forward ? samples : spectrum};
+    stage.destinations = {forward ? spectrum : samples};
+    EXPECT_LE(relative_error(rig.run(stage, input), expected), error_bound(precision, length))
+        << detail::concat(lines, " of ", length, ", ", precision, ", ", direction, ", ", in_place);
+  }
+}
+
+TEST(Stages, ShortRealLinesInAndOutOfPlace) {
+  for (Index length = 8; length <= 64; length += 2) {
+    for (const ElementType precision : precisions) {
+      for (const Direction direction : directions) {
+        for (const Index lines : {32, 43})
+          check_short_real_lines(length, lines, precision, direction);
+      }
+    }
+  }
+}
+
 TEST(Stages, ALineThatManyThreadsShare) {
   const Index length = 12'000;
   Field line{{1, length}, std::vector<Exact>(length)};

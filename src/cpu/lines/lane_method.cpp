@@ -19,6 +19,20 @@ bool has_wide_rows(const LineUse& use, Index element) {
 
 }  // namespace
 
+ShortLineKernel short_line_kernel(const LineUse& use) {
+  const Transform& transform = use.transform;
+  const bool real = transform.kind == Kind::rfft && transform.length % 2 == 0;
+  const Index radix = transform.length / (real ? 2 : 1);
+  const bool whole = transform.samples == transform.length && transform.modes == transform.length &&
+                     use.input_segments == 1 && use.output_segments == 1;
+  if ((!real && transform.kind != Kind::fft) || radix > max_radix || !whole || !use.contiguous() ||
+      transform.twiddle_axis >= 0) {
+    return nullptr;
+  }
+  const Codelets& codelets = kernels_for(use.precision).radix[radix];
+  return real ? codelets.between_real_lines : codelets.between_lines;
+}
+
 LaneMethod::LaneMethod(const LineUse& use)
     : kernels_(kernels_for(use.precision)),
       reduction_(make_reduction(use.transform)),
@@ -26,6 +40,7 @@ LaneMethod::LaneMethod(const LineUse& use)
       tables_(use, reduction_, program_, kernels_),
       gapless_input_(use.gapless_input),
       gapless_output_(use.gapless_output),
+      between_lines_(short_line_kernel(use)),
       wide_input_((use.crowded_input && has_wide_rows(use, element_bytes(reduction_.input))) ||
                   (use.large_input && !use.tiled &&
                    shapes_of(use.variant).reads_wide(program_.group_bytes(), kernels_))),
@@ -48,13 +63,6 @@ LaneMethod::LaneMethod(const LineUse& use)
   const Index groups = std::max(shape_.groups, streaming_shape_.groups) + 1;
   if (use.transform.twiddle_axis >= 0)
     twiddle_.emplace(use.transform, reduction_.output.count, kernels_);
-  const bool whole = use.input_segments == 1 && use.output_segments == 1 &&
-                     reduction_.input.count == reduction_.core &&
-                     reduction_.output.count == reduction_.core;
-  if (use.contiguous() && whole && program_.bare_fft() != nullptr && !twiddle_ &&
-      reduction_.core <= max_radix) {
-    between_lines_ = kernels_.radix[reduction_.core].between_lines;
-  }
   const Index element = element_bytes(reduction_.output);
   if (use.streams && use.gapless_output) {
     line_writer_.emplace(reduction_.output.count, element, groups * kernels_.lanes,

@@ -11,6 +11,9 @@
 
 namespace weft::detail::cpu {
 
+/// The codelet that does all of such a transform, or null.
+ShortLineKernel short_line_kernel(const LineUse& use);
+
 /// Transforms lines side by side, one in each SIMD lane, a tile at a time.
 class LaneMethod final : public LineMethod {
  public:
@@ -66,8 +69,7 @@ class LaneMethod final : public LineMethod {
   RowTables tables_;
   bool gapless_input_;
   bool gapless_output_;
-  /// The codelet that takes whole lines, if there is one for them.
-  decltype(Codelets::between_lines) between_lines_ = nullptr;
+  ShortLineKernel between_lines_;
   /// Whether a tile takes long pieces of the rows of the input, a few rows at a time.
   bool wide_input_;
   bool crowded_output_;

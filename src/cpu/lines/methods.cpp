@@ -9,8 +9,7 @@ double lane_method_cost(const LineUse& use, const Reduction& reduction, Factorin
                         int lanes) {
   constexpr double fixups = 10;
   const bool complex = use.transform.kind == Kind::fft;
-  const bool fused = complex && use.contiguous() && reduction.core <= max_radix &&
-                     kernels_for(use.precision).radix[reduction.core].between_lines != nullptr;
+  const bool fused = short_line_kernel(use) != nullptr;
   const double transposed =
       fused ? 0.7 : (use.gapless_input ? 1 : 0) + (use.gapless_output ? 1 : 0);
   const double waste =

@@ -7,6 +7,7 @@
 #endif
 
 #include "cpu/simd/dft.hpp"
+#include "cpu/simd/short_lines.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
@@ -193,79 +194,18 @@ void level_between_rows(Index groups, const Rows& from, const Rows& to, Pace& ah
   }
 }
 
-/// The reals of a group of short lines, each in a vector.
-template <class T, int Radix>
-class LineLegs {
- public:
-  /// `factors` multiply the elements as they lie in memory.
-  HWY_INLINE LineLegs(const std::byte* lines, Index stride, Vector<T> factors) {
-#pragma GCC unroll 8
-    for (int start = 0; start < 2 * Radix; start += lanes<T>) {
-      const int first = std::min(start, 2 * Radix - lanes<T>);
-      const std::byte* line = opaque(lines);
-      Vector<T> square[lanes<T>];
-#pragma GCC unroll 16
-      for (int i = 0; i < lanes<T>; ++i, line = opaque(line + stride)) {
-        square[i] = hn::Mul(load<T>(line + first * sizeof(T)), factors);
-      }
-      transpose<T>(square);
-#pragma GCC unroll 16
-      for (int i = start - first; i < lanes<T>; ++i) reals_[first + i] = square[i];
-    }
-  }
-
-  HWY_INLINE Complex<T> get(int leg) const { return {reals_[2 * leg], reals_[2 * leg + 1]}; }
-
-  static HWY_INLINE void write(const Complex<T>* legs, std::byte* lines, Index stride,
-                               Vector<T> signs) {
-#pragma GCC unroll 8
-    for (int start = 0; start < 2 * Radix; start += lanes<T>) {
-      const int first = std::min(start, 2 * Radix - lanes<T>);
-      Vector<T> square[lanes<T>];
-#pragma GCC unroll 8
-      for (int i = 0; i < lanes<T>; i += 2) {
-        square[i] = legs[(first + i) / 2].re;
-        square[i + 1] = hn::Xor(legs[(first + i) / 2].im, signs);
-      }
-      transpose<T>(square);
-      std::byte* line = opaque(lines);
-#pragma GCC unroll 16
-      for (int i = 0; i < lanes<T>; ++i, line = opaque(line + stride)) {
-        store<T>(square[i], line + first * sizeof(T));
-      }
-    }
-  }
-
- private:
-  Vector<T> reals_[2 * Radix];
-};
-
-/// An inverse is the forward transform between two conjugations.
-template <class T, int Radix>
-void level_between_lines(const LineRun& given, double factor, bool inverse, Pace& ahead) {
-  Pacer pace(ahead);
-  const LineRun lines = given;
-  for (Index start = 0; start < lines.count; start += lanes<T>) {
-    pace(3 * Radix);
-    const Index first = std::min(start, lines.count - lanes<T>);
-    const Vector<T> signs = splat(static_cast<T>(inverse ? -0.0 : 0.0));
-    const Vector<T> scale = splat(static_cast<T>(factor));
-    LineLegs<T, Radix> source(lines.from + first * lines.from_stride, lines.from_stride,
-                              hn::OddEven(hn::Xor(scale, signs), scale));
-    Complex<T> results[Radix];
-    dft<Radix, T>(source, Registers<T>{results});
-    LineLegs<T, Radix>::write(results, lines.to + first * lines.to_stride, opaque(lines.to_stride),
-                              signs);
-  }
-}
-
 template <class T, int Radix>
 void add_radix(CodeletTable& table) {
-  table[Radix] = {level_in_tile<T, Radix>, level_from_rows<T, Radix>, level_to_rows<T, Radix>,
-                  level_between_rows<T, Radix>, nullptr};
+  table[Radix] = {level_in_tile<T, Radix>,
+                  level_from_rows<T, Radix>,
+                  level_to_rows<T, Radix>,
+                  level_between_rows<T, Radix>,
+                  nullptr,
+                  nullptr};
   // Narrower vectors come with too few registers for it.
   if constexpr (vector_bytes<T> >= 64 && 2 * Radix >= lanes<T>) {
     table[Radix].between_lines = level_between_lines<T, Radix>;
+    table[Radix].between_real_lines = level_between_real_lines<T, Radix>;
   }
 }
 

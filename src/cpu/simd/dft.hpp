@@ -157,6 +157,7 @@ template <class T>
 struct Registers {
   Complex<T>* values;
 
+  HWY_INLINE Complex<T> get(int j) const { return values[j]; }
   HWY_INLINE void put(int k, Complex<T> value) const { values[k] = value; }
 };
 

@@ -52,14 +52,6 @@ struct AddCells {
 };
 
 template <class T>
-HWY_INLINE void untangle(Complex<T>& a, Complex<T>& b, Complex<T> d) {
-  const Complex<T> t = multiply<T>({hn::Sub(a.re, b.re), hn::Add(a.im, b.im)}, d);
-  const Complex<T> low{hn::Add(b.re, t.re), hn::Sub(t.im, b.im)};
-  b = {hn::Sub(a.re, t.re), hn::Sub(t.im, a.im)};
-  a = low;
-}
-
-template <class T>
 struct UntangleCells {
   static constexpr int constants = 2;
   static HWY_INLINE void apply(std::byte* low, std::byte* high, const T* d) {

@@ -86,6 +86,15 @@ HWY_INLINE Complex<T> scaled(Complex<T> a, Vector<T> factor) {
   return {hn::Mul(a.re, factor), hn::Mul(a.im, factor)};
 }
 
+/// One pair of an `Untangle`.
+template <class T>
+HWY_INLINE void untangle(Complex<T>& a, Complex<T>& b, Complex<T> d) {
+  const Complex<T> t = multiply<T>({hn::Sub(a.re, b.re), hn::Add(a.im, b.im)}, d);
+  const Complex<T> low{hn::Add(b.re, t.re), hn::Sub(t.im, b.im)};
+  b = {hn::Sub(a.re, t.re), hn::Sub(t.im, a.im)};
+  a = low;
+}
+
 template <class T>
 constexpr int line_in(int lane) {
   return line_of_lane(lane, lanes<T>, sizeof(T));
