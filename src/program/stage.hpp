@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <memory>
 #include <variant>
 #include <vector>
@@ -81,6 +82,8 @@ struct Transform {
   Index outputs() const {
     return direction == Direction::forward ? spectral_extent(kind, modes) : samples;
   }
+
+  auto operator<=>(const Transform&) const = default;
 };
 
 /// A line as two axes: position p has p % `length` on `fast_axis`, which is 1 or 2, and

@@ -133,6 +133,7 @@ struct LineUse {
   int threads = 1;
 
   bool contiguous() const { return gapless_input && gapless_output; }
+  auto operator<=>(const LineUse&) const = default;
 };
 
 using MethodMaker = std::unique_ptr<LineMethod> (*)(const LineUse& use);

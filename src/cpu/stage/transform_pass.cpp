@@ -11,25 +11,13 @@
 namespace weft::detail::cpu {
 namespace {
 
-/// Compares by all fields. A new one stops the build here.
-struct MethodKey {
-  LineUse use;
-
-  auto fields() const {
-    const auto& [transform, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = use;
-    const auto& [q, r, s, t, u, v, w, x, y, z] = transform;
-    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z);
-  }
-  bool operator<(const MethodKey& other) const { return fields() < other.fields(); }
-};
-
 /// The many stages of a pipeline, or of a plan in rounds, have the same few methods.
 std::shared_ptr<const LineMethod> shared_method(const LineUse& use) {
   struct Made {
-    Made(const Kernels& /*kernels*/, const MethodKey& key) : method(make_own_method(key.use)) {}
+    Made(const Kernels& /*kernels*/, const LineUse& use) : method(make_own_method(use)) {}
     std::unique_ptr<LineMethod> method;
   };
-  const auto made = shared_tables<Made>(kernels_for(use.precision), MethodKey{use});
+  const auto made = shared_tables<Made>(kernels_for(use.precision), use);
   return {made, made->method.get()};
 }
 
