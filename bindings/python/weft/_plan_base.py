@@ -252,6 +252,11 @@ class PlanBase:
         out: Array | None,
         call: CallOptions,
     ) -> Array:
+        # The checks below take longer than a small transform.
+        usual = sides[0].is_usual(source) and sides[1].is_usual(out)
+        if usual and not call and self._converter.arrays.are_none():
+            self._run(method, _core.host_address(source), _core.host_address(out), 0, 0, False)
+            return out
         try:
             view, target = imported(source), imported(out)
             given = source if view is None else view, out if target is None else target

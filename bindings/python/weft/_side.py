@@ -85,6 +85,15 @@ class Side:
             declare_padded(library, array)
         return array
 
+    def is_usual(self, array: Array) -> bool:
+        """Whether it is a NumPy array that needs no further look, as one from `make` is."""
+        return (
+            type(array) is np.ndarray
+            and (array.shape, array.strides, array.dtype, "cpu") == self._form
+            and array.flags.writeable
+            and not self.separate
+        )
+
     def addresses(self, array: Array, name: str, written: bool) -> int | list[int]:
         """Refuses an array that does not lie as this side does."""
         if not self.separate:

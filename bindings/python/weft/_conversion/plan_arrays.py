@@ -118,6 +118,10 @@ class PlanArrays:
     def need_gradients(self) -> bool:
         return any(getattr(held.given, "requires_grad", False) for held in self._held)
 
+    def are_none(self) -> bool:
+        """Then `check` has nothing to refuse."""
+        return not self._held and not self._faults
+
     def check(self) -> None:
         for fault in self._faults.values():
             raise ValueError(fault)
