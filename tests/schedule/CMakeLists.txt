@@ -1,2 +1,2 @@
 weft_add_test(schedule
-  SOURCES allocations_test.cpp cost_model_test.cpp hazard_test.cpp twiddle_test.cpp)
+  SOURCES allocations_test.cpp cost_model_test.cpp hazard_test.cpp rounds_test.cpp twiddle_test.cpp)

@@ -23,6 +23,10 @@ namespace {
 constexpr Index column_bytes = 128;
 /// Keeps the program itself small.
 constexpr Index most_peer_boxes = 1 << 16;
+/// Where each round brings something for every region of a `Refill`, its moves grow with the square
+/// of the rounds. A program may have this many, and some more for each box that arrives.
+constexpr Index most_moves = 1 << 15;
+constexpr Index moves_per_arrival = 64;
 
 /// The axes that the steps of a stage need whole.
 AxisSet whole_axes(const Stage& stage) {
@@ -116,8 +120,7 @@ class RoundAssembler {
     };
     if (!homes_.usable() || std::ranges::any_of(call_.phases, crowded) ||
         std::ranges::any_of(stages_, [](const StageDraft& draft) { return !!draft.fold; })) {
-      program_.workspace_bytes = boundless;
-      return std::move(program_);
+      return given_up();
     }
     const StageDraft& last = stages_.back();
     if (stores(last.stage) && last.stage.steps.size() > 1 && (count() == 1 || !keeps_shape(last))) {
@@ -131,11 +134,20 @@ class RoundAssembler {
         run_locally(index, stages_[index].stage, home_after(index));
       }
     }
+    if (moves_left_ < 0) return given_up();
     homes_.place(program_);
     return std::move(program_);
   }
 
  private:
+  /// A program that fits no limit.
+  Program given_up() const {
+    return {.name = program_.name,
+            .source = call_.source,
+            .target = call_.target,
+            .workspace_bytes = boundless};
+  }
+
   int count() const { return static_cast<int>(stages_.size()); }
   bool transposes_after(int index) const {
     return index + 1 < count() && stages_[index].phase != stages_[index + 1].phase;
@@ -289,6 +301,8 @@ class RoundAssembler {
     }
     const std::vector<Piece> direct(to.pieces.begin() + (safe ? 0 : 1), to.pieces.end());
     for (const Transfer& round : rounds) {
+      if (moves_left_ < 0) return;
+      moves_left_ += moves_per_arrival * std::ssize(round.incoming);
       const TransferPieces pieces = lay_out({&round, 1}, platform_, program_, transfers_).front();
       if (!round.outgoing.empty()) {
         const Stage part = confined(writer, hull_of(round.outgoing));
@@ -306,6 +320,7 @@ class RoundAssembler {
       }
       if (refill) {
         for (Stage& stage : refill->take(pieces.read, &round == &rounds.back())) {
+          moves_left_ -= std::ssize(stage.moves);
           add(std::move(stage), reading);
         }
       }
@@ -331,6 +346,7 @@ class RoundAssembler {
   Home target_;
   Program program_;
   int transfers_ = 0;
+  Index moves_left_ = most_moves;
 };
 
 }  // namespace
