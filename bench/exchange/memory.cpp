@@ -67,7 +67,8 @@ void measure(Index edge, double share, Index rows) {
   bench::race(contenders, 7);
   const Report report = limited.report();
   if (report.rank != 0) return;
-  std::printf("%s\npeak: %.3f arrays, of which workspace %.3f\n", report.notes.empty() ? "no rounds" : report.notes.back().c_str(), peak,
+  std::printf("%s\npeak: %.3f arrays, of which workspace %.3f\n",
+              report.notes.empty() ? "no rounds" : report.notes.back().c_str(), peak,
               static_cast<double>(report.workspace_bytes) / array);
   std::printf("there and back: %.1f ms, and %.1f ms without the limit: %.2f times\n",
               contenders[0].milliseconds, contenders[1].milliseconds,

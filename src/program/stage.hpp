@@ -83,6 +83,7 @@ struct Transform {
     return direction == Direction::forward ? spectral_extent(kind, modes) : samples;
   }
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer.
   auto operator<=>(const Transform&) const = default;
 };
 

@@ -133,6 +133,7 @@ struct LineUse {
   int threads = 1;
 
   bool contiguous() const { return gapless_input && gapless_output; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer.
   auto operator<=>(const LineUse&) const = default;
 };
 

@@ -33,7 +33,7 @@ int core_sharers(Channel& channel) {
 }
 
 /// What the ranks that draw on one memory ask of it.
-struct Demand {
+struct Claim {
   double bytes = 0;
   std::size_t capacity = 0;
   const char* owner = "";
@@ -41,7 +41,7 @@ struct Demand {
 
 /// Collective. Those on this rank's machine and control group, or on its GPU. There are none if all
 /// are small, since reading the limits would take longer than making a small plan.
-std::vector<Demand> demands(Channel& channel, const DeviceChoice& device, std::size_t bytes) {
+std::vector<Claim> claims(Channel& channel, const DeviceChoice& device, std::size_t bytes) {
   constexpr Index least_checked = Index{16} << 20;
   constexpr std::size_t more_than_any_machine = std::size_t{1} << 50;
   const auto own = static_cast<Index>(std::min(bytes, more_than_any_machine));
@@ -62,7 +62,7 @@ std::vector<Demand> demands(Channel& channel, const DeviceChoice& device, std::s
   if (gpu) return {{in_group, memory_of(device).total, "their GPU"}};
   struct sysinfo machine {};
   sysinfo(&machine);
-  std::vector<Demand> found{{on_machine, machine.totalram * machine.mem_unit, "it"}};
+  std::vector<Claim> found{{on_machine, machine.totalram * machine.mem_unit, "it"}};
   if (cap) found.push_back({in_group, cap->bytes, "their control group"});
   return found;
 }
@@ -90,7 +90,7 @@ int choose_threads(Channel& channel, int asked) {
 }
 
 void require_host_memory(Channel& channel, std::size_t bytes) {
-  const std::vector<Demand> found = demands(channel, {}, bytes);
+  const std::vector<Claim> found = claims(channel, {}, bytes);
   if (found.empty()) return;
   channel.collectively([&] {
     struct sysinfo machine {};
@@ -104,10 +104,10 @@ void require_host_memory(Channel& channel, std::size_t bytes) {
 }
 
 bool memory_holds(Channel& channel, const DeviceChoice& device, std::size_t bytes) {
-  const std::vector<Demand> found = demands(channel, device, bytes);
+  const std::vector<Claim> found = claims(channel, device, bytes);
   if (found.empty()) return true;
-  const auto exceeds = [](const Demand& demand) {
-    return demand.bytes > static_cast<double>(demand.capacity);
+  const auto exceeds = [](const Claim& claim) {
+    return claim.bytes > static_cast<double>(claim.capacity);
   };
   Index exceeded = std::ranges::any_of(found, exceeds) ? 1 : 0;
   channel.maximum({&exceeded, 1});
