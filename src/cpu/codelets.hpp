@@ -99,7 +99,7 @@ struct Codelets {
   void (*in_tile)(const Tile&, const Butterflies&, Pace&);
   /// `scale` multiplies the first leg if there are twiddles, which must hold it too.
   void (*from_rows)(const Tile&, const Butterflies&, const Rows&, double scale, Pace&);
-  /// The legs of each butterfly follow each other in the tile.
+  /// Unless it streams, the legs of each butterfly must follow each other in the tile.
   void (*to_rows)(const Tile&, const Butterflies&, const Rows&, Pace&);
   /// A whole FFT. It does not stream, and writes each group before it reads the next.
   void (*between_rows)(Index groups, const Rows& from, const Rows& to, Pace&);

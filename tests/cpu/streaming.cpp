@@ -144,6 +144,21 @@ TEST(Streaming, RowsThatShareCacheSets) {
   }
 }
 
+// Either level may have more butterflies, and the first may have no twiddles.
+TEST(Streaming, TilesOfTwoLevelsThatTakeTurns) {
+  for (const Index length : {36, 64, 70, 96, 128, 160, 225}) {
+    for (const ElementType type : {ElementType::complex64, ElementType::complex128}) {
+      for (const Index shift : {0, 16}) {
+        Rig rig;
+        rig.settings.variant = eager_variant;
+        Transform transform = whole_transform(2, Kind::fft, Direction::backward, length);
+        transform.scale = shift == 0 ? 1 : 0.25;
+        check_dense(rig, {1, 2, length, 168}, type, {transform}, shift, false);
+      }
+    }
+  }
+}
+
 TEST(Streaming, RowsOfWholeCacheLinesThatEndWithinAGroup) {
   for (const Index lines : {24, 40, 136}) {
     Rig rig;

@@ -104,26 +104,36 @@ double Factoring::level_cost(int radix, Index rest) const {
 
 Factoring::Choice Factoring::best_level(Index length) {
   if (length == 1) return {1, 0};
-  return remembered(kernels_, length, [&] { return search_level(length, max_radix); });
+  return remembered(kernels_, length, [&] { return search_level(length, max_radix, false); });
 }
 
-Factoring::Choice Factoring::search_level(Index length, int largest) {
+Factoring::Choice Factoring::best_narrow_level(Index length) {
+  constexpr int largest = 20;
+  if (length == 1) return {1, 0};
+  return remembered(kernels_, length, [&] { return search_level(length, largest, true); });
+}
+
+Factoring::Choice Factoring::search_level(Index length, int largest, bool narrow) {
   Choice best{1, impossible};
   for (int radix = 2; radix <= std::min<Index>(largest, length); ++radix) {
     if (kernels_.radix[radix].in_tile == nullptr || length % radix != 0) continue;
     if (radix > max_twiddled_radix && radix < length) continue;
-    const double cost = level_cost(radix, length / radix) + best_level(length / radix).cost;
+    const Index rest = length / radix;
+    const double cost =
+        level_cost(radix, rest) + (narrow ? best_narrow_level(rest) : best_level(rest)).cost;
     if (cost < best.cost) best = {radix, cost};
   }
   return best;
 }
 
-std::vector<int> Factoring::radices(Index length, bool scaled) {
+std::vector<int> Factoring::radices(Index length, bool scaled, bool narrow) {
   std::vector<int> radices;
   for (length /= rough_part(length); length > 1; length /= radices.back()) {
-    const bool twiddled = scaled && radices.empty();
-    radices.push_back(
-        (twiddled ? search_level(length, max_twiddled_radix) : best_level(length)).radix);
+    const Choice level = scaled && radices.empty()
+                             ? search_level(length, max_twiddled_radix, narrow)
+                         : narrow ? best_narrow_level(length)
+                                  : best_level(length);
+    radices.push_back(level.radix);
   }
   return radices;
 }

@@ -56,8 +56,9 @@ class Factoring {
   explicit Factoring(const Kernels& kernels) : kernels_(kernels) {}
 
   /// The cheapest radices for all but the rough part, from the first level to the last.
-  /// With `scaled`, the first must be able to take twiddles.
-  std::vector<int> radices(Index length, bool scaled);
+  /// With `scaled`, the first must be able to take twiddles. `narrow` ones end with at most 20
+  /// legs.
+  std::vector<int> radices(Index length, bool scaled, bool narrow);
   /// A cheap length for Bluestein's convolution with a line in each lane.
   Index lane_convolution(Index length);
   /// With a line in each lane. It is impossible if a group would fit no cache.
@@ -84,7 +85,8 @@ class Factoring {
   };
 
   Choice best_level(Index length);
-  Choice search_level(Index length, int largest);
+  Choice best_narrow_level(Index length);
+  Choice search_level(Index length, int largest, bool narrow);
   double level_cost(int radix, Index rest) const;
   double rough_cost(Index length);
   double waste(Index lines) const;

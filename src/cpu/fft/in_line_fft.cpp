@@ -2,7 +2,7 @@
 #include "cpu/fft/core_fft.hpp"
 #include "cpu/fft/matrix_twiddles.hpp"
 #include "cpu/fft/shared_tables.hpp"
-#include "cpu/stage/shapes.hpp"
+#include "cpu/memory/caches.hpp"
 
 namespace weft::detail::cpu {
 namespace {

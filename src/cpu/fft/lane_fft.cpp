@@ -19,8 +19,9 @@ constexpr Index resident_bytes = 16 << 10;
 
 }  // namespace
 
-LaneFft::LaneFft(const Kernels& kernels, Index length, double scale)
+LaneFft::LaneFft(const Kernels& kernels, Index length, double scale, bool narrow)
     : kernels_(kernels),
+      radices_(Factoring(kernels).radices(length, scale != 1, narrow)),
       bytes_(kernels.number_bytes()),
       scale_(scale),
       scaled_twiddles_(kernels.precision) {
@@ -39,12 +40,11 @@ LaneFft::LaneFft(const Kernels& kernels, Index length, double scale)
     cells_.push_back(rough_ ? rough_->input_cell(j) : 0);
     result_cells_.push_back(rough_ ? rough_->output_cell(j) : 0);
   }
-  const std::vector<int> radices = Factoring(kernels).radices(length, scale != 1);
-  std::for_each(radices.rbegin(), radices.rend(),
+  std::for_each(radices_.rbegin(), radices_.rend(),
                 [&](int radix) { add_level(radix, length, elements); });
   places_.resize(length);
   input_rows_.resize(length);
-  const int radix = radices.empty() ? 1 : radices.front();
+  const int radix = radices_.empty() ? 1 : radices_.front();
   for (std::int32_t leg = 0, place = 0; leg < radix; ++leg) {
     for (std::int32_t row = leg; row < length; row += radix, ++place) {
       places_[elements[place]] = place;
@@ -122,10 +122,12 @@ void LaneFft::run(const Tile& tile, const Rows& from, const Rows& to, bool acros
   if (writes && !fused) copy_to_rows(tile, to, ahead);
 }
 
-// Those of one butterfly, which prefetch for the next. After the last comes the next tile's first.
-Rows LaneFft::rows_from(const Rows& rows, Index first, int radix) const {
+// Those of one butterfly. With `across` they prefetch for the next, and after the last comes the
+// next tile's first.
+Rows LaneFft::rows_from(const Rows& rows, Index first, int radix, bool across) const {
   Rows part = rows;
   part.rows += first;
+  if (!across) return part;
   const bool last = first + radix == length();
   part.lead_rows = last ? -first : radix;
   if (!last) part.lead_bytes = 0;
@@ -138,16 +140,33 @@ void LaneFft::read(const Tile& tile, const Rows& from, bool across, Lookahead& a
     return kernels_.radix[1].from_rows(tile, copies, from, scale_, ahead);
   }
   const Level& level = levels_.front();
-  const std::byte* twiddles = (scale_ != 1 ? scaled_twiddles_ : level.twiddles).data();
-  Butterflies butterflies{1, across ? 1 : level.per_block, level.cells.data(), level.leg_bytes,
-                          twiddles};
-  if (!across) return level.codelets->from_rows(tile, butterflies, from, scale_, ahead);
-  for (Index j = 0; j < level.per_block; ++j, ++butterflies.cells) {
-    if (twiddles != nullptr)
-      butterflies.twiddles = twiddles + j * 2 * (level.radix - 1) * kernels_.real_bytes;
-    level.codelets->from_rows(tile, butterflies, rows_from(from, j * level.radix, level.radix),
-                              scale_, ahead);
+  if (!across) {
+    return level.codelets->from_rows(
+        tile, {1, level.per_block, level.cells.data(), level.leg_bytes, first_twiddles()}, from,
+        scale_, ahead);
   }
+  for (Index j = 0; j < level.per_block; ++j) {
+    read_butterfly(tile, j, {level.cells[j], level.leg_bytes}, from, true, ahead);
+  }
+}
+
+void LaneFft::read_butterfly(const Tile& tile, Index number, Legs legs, const Rows& from,
+                             bool across, Lookahead& ahead) const {
+  const Level& level = levels_.front();
+  const std::byte* twiddles = first_twiddles();
+  if (twiddles != nullptr) twiddles += number * 2 * (level.radix - 1) * kernels_.real_bytes;
+  const auto cell = static_cast<Cell>(legs.first);
+  level.codelets->from_rows(tile, {1, 1, &cell, legs.stride, twiddles},
+                            rows_from(from, number * level.radix, level.radix, across), scale_,
+                            ahead);
+}
+
+void LaneFft::write_butterfly(const Tile& tile, Index number, Legs legs, const Rows& to,
+                              Lookahead& ahead) const {
+  const Level& level = levels_.back();
+  const auto cell = static_cast<Cell>(legs.first);
+  level.codelets->to_rows(tile, {1, 1, &cell, legs.stride, nullptr},
+                          rows_from(to, number * level.radix, level.radix, true), ahead);
 }
 
 void LaneFft::write_blocks(const Tile& tile, Index first, Index count, Output to,
@@ -160,8 +179,7 @@ void LaneFft::write_blocks(const Tile& tile, Index first, Index count, Output to
     return level.codelets->to_rows(tile, level.blocks(first, count), rows, ahead);
   }
   for (Index block = first; block < first + count; ++block) {
-    level.codelets->to_rows(tile, level.blocks(block, 1),
-                            rows_from(to.rows, block * level.radix, level.radix), ahead);
+    write_butterfly(tile, block, {level.cells[block], level.leg_bytes}, to.rows, ahead);
   }
 }
 
@@ -222,8 +240,9 @@ void LaneFft::run_rough(const Tile& tile, Index first_block, Index blocks, Looka
   }
 }
 
-std::shared_ptr<const LaneFft> shared_lane_fft(const Kernels& kernels, Index length, double scale) {
-  return shared_tables<LaneFft>(kernels, length, scale);
+std::shared_ptr<const LaneFft> shared_lane_fft(const Kernels& kernels, Index length, double scale,
+                                               bool narrow) {
+  return shared_tables<LaneFft>(kernels, length, scale, narrow);
 }
 
 }  // namespace weft::detail::cpu

@@ -15,14 +15,17 @@ class RoughFft;
 /// order, and its levels are padded against cache aliasing.
 class LaneFft {
  public:
-  /// It scales only what it reads from rows.
-  LaneFft(const Kernels& kernels, Index length, double scale);
+  /// It scales only what it reads from rows. For `narrow`, see `Factoring::radices`.
+  LaneFft(const Kernels& kernels, Index length, double scale, bool narrow);
 
   Index length() const { return std::ssize(cells_); }
   /// What it takes of a group.
   Index bytes() const { return bytes_; }
   /// For one group.
   Index legs() const { return length() * std::max<Index>(std::ssize(levels_), 1); }
+  /// From the first level to the last, and whether those levels are all.
+  const std::vector<int>& radices() const { return radices_; }
+  bool smooth() const { return !rough_; }
   std::string describe() const;
 
   Cell input_cell(Index j) const { return cells_[places_[j]]; }
@@ -39,6 +42,17 @@ class LaneFft {
   /// once. They then prefetch the next butterfly's rows in place of the next tile's.
   void run(const Tile& tile, const Rows& from, const Rows& to, bool across, Lookahead& ahead) const;
   void run(const Tile& tile, Lookahead& ahead) const { run(tile, {}, {}, false, ahead); }
+
+  /// Where the legs of a butterfly lie in a group.
+  struct Legs {
+    Index first;
+    Index stride;
+  };
+  /// One butterfly of the first level in all groups, or one of the last. See `Codelets::to_rows`.
+  void read_butterfly(const Tile& tile, Index number, Legs legs, const Rows& from, bool across,
+                      Lookahead& ahead) const;
+  void write_butterfly(const Tile& tile, Index number, Legs legs, const Rows& to,
+                       Lookahead& ahead) const;
 
  private:
   struct Level {
@@ -61,8 +75,11 @@ class LaneFft {
     bool across;
   };
 
+  const std::byte* first_twiddles() const {
+    return (scale_ != 1 ? scaled_twiddles_ : levels_.front().twiddles).data();
+  }
   void add_level(int radix, Index length, std::vector<Index>& elements);
-  Rows rows_from(const Rows& rows, Index first, int radix) const;
+  Rows rows_from(const Rows& rows, Index first, int radix, bool across) const;
   void read(const Tile& tile, const Rows& from, bool across, Lookahead& ahead) const;
   void write_blocks(const Tile& tile, Index first, Index count, Output to, Lookahead& ahead) const;
   void copy_to_rows(const Tile& tile, const Rows& to, Lookahead& ahead) const;
@@ -72,6 +89,7 @@ class LaneFft {
   void run_rough(const Tile& tile, Index first_block, Index blocks, Lookahead& ahead) const;
 
   const Kernels& kernels_;
+  std::vector<int> radices_;
   std::vector<Level> levels_;
   std::shared_ptr<const RoughFft> rough_;
   /// The cell of each place before the transform, and after it.
@@ -89,6 +107,6 @@ class LaneFft {
 };
 
 std::shared_ptr<const LaneFft> shared_lane_fft(const Kernels& kernels, Index length,
-                                               double scale = 1);
+                                               double scale = 1, bool narrow = false);
 
 }  // namespace weft::detail::cpu

@@ -17,6 +17,10 @@ bool has_wide_rows(const LineUse& use, Index element) {
   return use.tiled || 2 * use.lines * element > shapes_of(use.variant).wide_row_bytes;
 }
 
+bool smooths_streams(const LineUse& use) {
+  return use.streams && !use.gapless_output && shapes_of(use.variant).smooth_streams;
+}
+
 }  // namespace
 
 ShortLineKernel short_line_kernel(const LineUse& use) {
@@ -36,7 +40,7 @@ ShortLineKernel short_line_kernel(const LineUse& use) {
 LaneMethod::LaneMethod(const LineUse& use)
     : kernels_(kernels_for(use.precision)),
       reduction_(make_reduction(use.transform)),
-      program_(reduction_, kernels_),
+      program_(reduction_, kernels_, smooths_streams(use)),
       tables_(use, reduction_, program_, kernels_),
       gapless_input_(use.gapless_input),
       gapless_output_(use.gapless_output),
@@ -73,8 +77,10 @@ LaneMethod::LaneMethod(const LineUse& use)
                         (streaming_shape_.groups + 1) * kernels_.lanes);
     buffer_rows_ = tables_.for_stride(row_writer_->pitch());
   }
+  const LaneFft* fft = program_.bare_fft();
+  if (smooths_streams(use) && fft != nullptr && Relay::suits(*fft)) relay_.emplace(*fft, kernels_);
   ScratchLayout layout;
-  layout.take(groups * program_.group_bytes());
+  layout.take(groups * std::max(program_.group_bytes(), relay_ ? relay_->group_bytes() : 0));
   input_rows_at_ = layout.take(tables_.bytes());
   output_rows_at_ = layout.take(tables_.bytes());
   spare_row_at_ = layout.take(groups * kernels_.number_bytes());
@@ -110,6 +116,8 @@ LaneMethod::Range LaneMethod::streamed_lines(const Bundle& bundle) const {
 
 void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/,
                      Lookahead& ahead) const {
+  // The table of its rows is about to change.
+  if (!bundle.output.repeats) finish(ahead);
   Tiling tiling{bundle, work, ahead, tables_.for_input(bundle, work + input_rows_at_)};
   tiling.posts_lines = bundle.stream && line_writer_;
   const Range streamed = bundle.stream && !line_writer_ ? streamed_lines(bundle) : Range{};
@@ -253,6 +261,12 @@ void LaneMethod::run_tile(const Tiling& tiling, Range range, bool stream) const 
   const Rows from = rows_of(tiling, true, range);
   Rows to = rows_of(tiling, false, range);
   to.stream = stream;
+  if (relay_ && stream && from.rows != nullptr && to.rows != nullptr) {
+    relay_->run({tile.data, relay_->group_bytes(), tile.groups, lines}, from, to,
+                tiling.shape.across, tiling.ahead);
+    return tables_.finish_output(to, lines);
+  }
+  finish(tiling.ahead);
   if (from.rows == nullptr) transfer(tiling, true, tile, range, false);
   if (to.rows != nullptr) {
     tables_.drop_rows(tiling.work + output_rows_at_,

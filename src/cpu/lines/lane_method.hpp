@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.hpp"
 #include "cpu/fft/lane_twiddle.hpp"
+#include "cpu/lines/relay.hpp"
 #include "cpu/lines/row_tables.hpp"
 #include "cpu/memory/line_writer.hpp"
 #include "cpu/memory/row_writer.hpp"
@@ -22,6 +23,9 @@ class LaneMethod final : public LineMethod {
   void run(const Bundle& bundle, std::byte* work, int threads, Lookahead& ahead) const override;
   bool run_stack(const Bundle& bundle, const Stack& stack, std::byte* work,
                  Lookahead& ahead) const override;
+  void finish(Lookahead& ahead) const override {
+    if (relay_) relay_->finish(ahead);
+  }
   Index work_bytes(int) const override { return work_bytes_; }
   double legs() const override { return static_cast<double>(legs_) / kernels_.lanes; }
   std::string describe() const override;
@@ -79,6 +83,7 @@ class LaneMethod final : public LineMethod {
   TileShape shape_;
   TileShape streaming_shape_;
   std::optional<LaneTwiddle> twiddle_;
+  std::optional<Relay> relay_;
   std::optional<LineWriter> line_writer_;
   std::optional<RowWriter> row_writer_;
   /// For the buffer of that.

@@ -25,6 +25,7 @@ void list_lines(Prefetches& list, const BundleSide& side, Index total, Index fir
 void prefetch_lines(const Bundle& bundle, bool input, bool output, Index first, Index lines,
                     Index legs, Lookahead& ahead) {
   if (input && bundle.input.far) {
+    if (ahead.drops) ahead.slow_down();
     list_lines(ahead.reads, bundle.input, bundle.lines, first, lines);
     ahead.hurry(ahead.reads, legs);
   }

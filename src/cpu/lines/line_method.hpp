@@ -93,6 +93,8 @@ class LineMethod {
                          Lookahead& /*ahead*/) const {
     return false;
   }
+  /// Must follow the last of some bundles that stream. Until then a tile may be held back.
+  virtual void finish(Lookahead& /*ahead*/) const {}
   virtual Index work_bytes(int threads) const = 0;
   /// Whether it can share a single line among threads.
   virtual bool threaded() const { return false; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/codelets.hpp"
+#include "cpu/memory/caches.hpp"
 
 // A core overlaps memory traffic with arithmetic only if the two are finely mixed. So kernels pause
 // between butterflies to prefetch the next lines, and to write out earlier ones. Sizes count bytes.
@@ -57,6 +58,14 @@ struct Backlog {
   bool continues = false;
 };
 
+/// A tile that a `Relay` has yet to stream to these rows, unless it has no groups.
+struct HeldTile {
+  Tile tile{};
+  Rows rows;
+  /// 0 and 1 by turns.
+  int turn = 0;
+};
+
 /// The traffic that one thread has in hand.
 struct Lookahead : Pace {
   /// What one pause does of each kind of traffic.
@@ -70,11 +79,15 @@ struct Lookahead : Pace {
   Backlog backlog;
   /// Which of a writer's two buffers is free while the backlog holds the other.
   int free_half = 0;
+  HeldTile held;
   Prefetches reads;
   Prefetches writes;
   /// Whether those are taken away from the cores that read them last. That fetches them into the L1
   /// cache, and pays on Intel's cores only if the others still hold them.
   bool claims = false;
+  /// Whether the core drops prefetches that find their queue full. Reads then go no faster than
+  /// they must, and into the L1 cache, for which fewer are dropped.
+  bool drops = caches().amd;
 
   /// To the rate that the backlog needs.
   void slow_down() { rate = backlog.next != backlog.end ? backlog_rate : 0; }
@@ -94,7 +107,7 @@ struct Lookahead : Pace {
     for (int i = 0; i < prefetches.count; ++i) {
       bytes += (prefetches.list[i].bytes + unit - 1) / unit * unit * prefetches.list[i].count;
       // A pause ends with each entry.
-      bytes += 2 * step_bytes;
+      bytes += drops ? step_bytes / 4 : 2 * step_bytes;
     }
     hurry(bytes, legs);
   }

@@ -55,7 +55,7 @@ void ElementPass::run_sheets(const Block& block, const Region& region, const Box
     const Piece& piece = side.pieces[number];
     return SheetMemory{side.locate(block, piece, sheet.point), piece.strides[sheet.column_axis],
                        sheet.row_axis >= 0 ? piece.strides[sheet.row_axis] : 0, piece.strides[0],
-                       side.far};
+                       side.fetched()};
   };
   for (int place = 0; place < others.size();) {
     sheet.input = memory_of(input_, region.inputs.front());

@@ -159,6 +159,7 @@ HWY_INLINE void write_level(const Tile& tile, const Butterflies& level, const Ro
                             Pace& ahead) {
   Pacer pace(ahead);
   const Cell* const end = level.cells + level.blocks;
+  const Index leg_bytes = Stream ? level.leg_bytes : 2 * vector_bytes<T>;
   for (Index group = 0; group < tile.groups; ++group) {
     std::byte* data = tile.data + group * tile.group_bytes;
     RowLegs<T, Radix, Stream> sink(rows, group);
@@ -166,7 +167,7 @@ HWY_INLINE void write_level(const Tile& tile, const Butterflies& level, const Ro
       pace(Radix);
       sink.template prefetch<true>();
       Address places[Radix];
-      dft<Radix, T>(Legs<T>{opaque(data + *cell), 2 * vector_bytes<T>},
+      dft<Radix, T>(Legs<T>{opaque(data + *cell), leg_bytes},
                     RowSink<T, Radix, Stream>{sink, places});
     }
   }

@@ -119,8 +119,8 @@ inline void drain_backlog(Lookahead& ahead) {
   while (ahead.backlog.next != ahead.backlog.end) write_step(ahead.backlog);
 }
 
-/// What is read stays out of the L1 cache, as it is far ahead. Tells whether anything was left.
-template <bool Write>
+/// Unless it is `Near`, it stays out of the L1 cache. Tells whether anything was left.
+template <bool Near, bool Write = false>
 HWY_INLINE bool prefetch_bytes(Prefetches& prefetches, Index bytes) {
   if (prefetches.next == prefetches.count) return false;
   Prefetches::Runs& runs = prefetches.list[prefetches.next];
@@ -130,7 +130,7 @@ HWY_INLINE bool prefetch_bytes(Prefetches& prefetches, Index bytes) {
 #pragma GCC unroll 2
     for (Index at = 0; at < Prefetches::unit_bytes; at += cache_line) {
       const std::byte* line = pointer_to(first + done + at);
-      Write ? prefetch_line<true>(line) : __builtin_prefetch(line, 0, 2);
+      Near ? prefetch_line<Write>(line) : __builtin_prefetch(line, 0, 2);
     }
     if ((done += Prefetches::unit_bytes) < length) continue;
     done = 0;
@@ -148,9 +148,10 @@ HWY_INLINE void serve(Lookahead& ahead) {
   const int pauses = (Lookahead::pause - 1 - ahead.countdown) / Lookahead::pause;
   const Index bytes = pauses * Lookahead::step_bytes;
   ahead.countdown += pauses * Lookahead::pause;
-  const bool reads = prefetch_bytes<false>(ahead.reads, bytes);
+  const bool reads = ahead.drops ? prefetch_bytes<true>(ahead.reads, bytes)
+                                 : prefetch_bytes<false>(ahead.reads, bytes);
   if (ahead.backlog.next == ahead.backlog.end) {
-    const bool writes = ahead.claims ? prefetch_bytes<true>(ahead.writes, bytes)
+    const bool writes = ahead.claims ? prefetch_bytes<true, true>(ahead.writes, bytes)
                                      : prefetch_bytes<false>(ahead.writes, bytes);
     if (!writes && !reads) ahead.countdown = ahead.rate = 0;
     return;

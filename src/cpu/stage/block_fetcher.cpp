@@ -4,7 +4,7 @@
 #include <limits>
 #include <optional>
 
-#include "cpu/stage/shapes.hpp"
+#include "cpu/memory/caches.hpp"
 
 namespace weft::detail::cpu {
 namespace {
@@ -42,7 +42,7 @@ std::optional<Runs> runs_of(const Piece& piece, const Indices& axes, const Exten
 
 bool BlockFetcher::add(const Side& side, const Indices& block_extents, bool in_order,
                        Prefetches Lookahead::*list) {
-  if (!side.far || 2 * side.pieces.size() > Prefetches::capacity) return false;
+  if (!side.fetched() || 2 * side.pieces.size() > Prefetches::capacity) return false;
   Stream stream{side, list, fastest_first(side.pieces.front())};
   in_order = in_order && side.pieces.size() == 1;
   for (const Piece& piece : side.pieces) {

@@ -35,11 +35,13 @@ struct Side {
   /// A scratch buffer is one piece that spans the box, though it only holds one block at a time.
   std::vector<Piece> pieces;
   int buffer = -1;
-  /// In main memory, as opposed to a cache.
+  /// Beyond the L2 cache, and if so, whether in a last cache that needs no prefetches.
   bool far = false;
+  bool cached = false;
   /// A thread's share of it would fill the L2 cache. Less is far only if other cores had it.
   bool large = false;
 
+  bool fetched() const { return far && !cached; }
   Index element_bytes() const { return static_cast<Index>(element.bytes); }
 
   std::byte* locate(const Block& block, const Piece& piece, const Indices& point) const {

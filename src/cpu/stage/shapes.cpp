@@ -1,31 +1,15 @@
 #include "cpu/stage/shapes.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "base/arithmetic.hpp"
 
 namespace weft::detail::cpu {
 
-const Caches& caches() {
-  // Some systems do not tell.
-  const auto size = [](int name, Index usual) { return sysconf(name) > 0 ? sysconf(name) : usual; };
-#ifdef __x86_64__
-  const bool amd = __builtin_cpu_is("amd");
-#else
-  const bool amd = false;
-#endif
-  static const Caches sizes{size(_SC_LEVEL2_CACHE_SIZE, 1 << 20),
-                            size(_SC_LEVEL3_CACHE_SIZE, 32 << 20), amd};
-  return sizes;
-}
-
-bool Shapes::streams(Index bytes, bool ragged, const RunnerSettings& settings) const {
+bool Shapes::streams(Index bytes, const RunnerSettings& settings) const {
   if (forced_stream_bytes > 0) return bytes >= forced_stream_bytes;
-  if (caches().amd && settings.node_ranks > 1) return bytes >= caches().own * (ragged ? 2 : 1);
+  if (caches().amd && settings.node_ranks > 1) return bytes >= caches().own / 2;
   // Other programs, or other virtual machines, take their part of the last cache.
   constexpr Index each_core = 3 << 20;
   const Index least = caches().amd ? 6 << 20 : 20 << 20;
@@ -62,27 +46,24 @@ Shapes shapes_of(int variant) {
       return {.tile_bytes = 36 << 10,
               .row_bytes = 512,
               .wide_row_bytes = 2048,
-              .block_bytes = 256 << 10};
+              .block_bytes = 256 << 10,
+              .smooth_streams = !caches().amd};
     case 2:
       return {.tile_bytes = 6 << 10,
               .block_bytes = 32 << 10,
               .far_bytes = 32 << 10,
+              .unfetched_bytes = 0,
               .large_bytes = 32 << 10,
               .spilled_bytes = 32 << 10,
               .threaded_bytes = 32 << 10,
               .stream_bytes = 32 << 10,
+              .smooth_streams = true,
               .forced_stream_bytes = 32 << 10};
     case 3:
       return {.stream_bytes = never, .forced_stream_bytes = never};
     default:
       return {};
   }
-}
-
-bool crowds_caches(Index stride, Index count) {
-  constexpr Index way_bytes = 64 << 10;
-  constexpr Index ways = 8;
-  return stride % 1024 == 0 && count > ways * (way_bytes / std::gcd(stride, way_bytes));
 }
 
 }  // namespace weft::detail::cpu

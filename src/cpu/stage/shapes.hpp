@@ -3,21 +3,10 @@
 #include <algorithm>
 
 #include "cpu/kernels.hpp"
+#include "cpu/memory/caches.hpp"
 #include "program/runner.hpp"
 
 namespace weft::detail::cpu {
-
-struct Caches {
-  /// The bytes of a core's L2 cache, and of the last cache.
-  Index own;
-  Index shared;
-  /// On AMD's processors each few cores have a last cache of their own, and data goes from core to
-  /// core faster through main memory. They also gain nothing from prefetching far ahead,
-  /// or from long pieces of rows.
-  bool amd;
-};
-
-const Caches& caches();
 
 struct TileShape {
   Index groups;
@@ -43,10 +32,12 @@ struct Shapes {
   Index cached_bytes = 1200 << 10;
   /// A block between two passes, unless whole lines or planes need more.
   Index block_bytes = 96 << 10;
-  /// A thread's share of a stage is fetched ahead from this size on, or from the next if other
-  /// cores had it.
-  Index far_bytes = 2 << 20;
+  /// A thread's share of a stage is beyond the L2 cache from this size on, or from the next if
+  /// other cores had it.
+  Index far_bytes = caches().amd ? caches().own : 2 << 20;
   Index handed_bytes = 128 << 10;
+  /// A stage of all cores together that is smaller than this is slowed by prefetches.
+  Index unfetched_bytes = caches().amd ? std::min<Index>(caches().shared / 5, 6 << 20) : 0;
   /// From this size on, that share and its results do not both stay in the L2 cache.
   Index large_bytes = caches().own / 2;
   /// A block of this size does not stay there from one pass to the next.
@@ -59,13 +50,16 @@ struct Shapes {
   Index slab_bytes = caches().own / 4;
   /// What is fetched of each side of the next block while this one is at work.
   Index ahead_bytes = caches().own / (caches().amd ? 16 : 3);
+  /// The largest block that waits in scratch to be streamed while the next is at work.
+  Index waiting_bytes = caches().amd ? 2 << 20 : caches().own / 2;
+  /// Whether streamed rows leave a few at a time, and by a `Relay` where that suits.
+  bool smooth_streams = caches().amd;
 
   /// If not 0, results are streamed from this size on, whatever the caches.
   Index forced_stream_bytes = 0;
 
-  /// Whether a rank's results should go past the caches. `ragged` rows end within a cache line, and
-  /// take another copy to stream.
-  bool streams(Index bytes, bool ragged, const RunnerSettings& settings) const;
+  /// Whether a rank's results should go past the caches.
+  bool streams(Index bytes, const RunnerSettings& settings) const;
   /// The same for results whose lines compete for cache sets, and so would leave the L2 cache while
   /// the stage is still at work on their neighbours.
   bool streams_crowded(Index bytes_per_thread) const;
@@ -79,8 +73,5 @@ struct Shapes {
 };
 
 Shapes shapes_of(int variant);
-
-/// Whether `count` cache lines this far apart fall into too few sets to stay in an L2 cache.
-bool crowds_caches(Index stride, Index count);
 
 }  // namespace weft::detail::cpu

@@ -17,7 +17,8 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   const auto side_of = [&](const Box& box, Element element, const std::vector<Piece>& pieces) {
     const bool handed_over = pieces.size() > 1 || (tasks.threads > 1 && !tasks.alone);
     const bool far = share >= (handed_over ? shapes_.handed_bytes : shapes_.far_bytes);
-    return Side{box, element, pieces, -1, far, large_};
+    const bool cached = !handed_over && tasks.bytes * settings.node_ranks < shapes_.unfetched_bytes;
+    return Side{box, element, pieces, -1, far, cached, large_};
   };
   const Step& last = stage.steps.back();
   Side input = side_of(stage.box, stage.element, stage.sources);
@@ -50,9 +51,10 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
     entries_.push_back({std::move(pass), input.box, links.front().whole});
     rest = rest.subspan(links.size());
     // What a pass has written to the target is as near as a scratch buffer would be.
-    if (to_target)
-      output.far = target.far =
-          tasks.block_of(target.box).product() * target.element_bytes() >= shapes_.spilled_bytes;
+    if (to_target) {
+      place_block(target, tasks.block_of(target.box).product() * target.element_bytes());
+      output = target;
+    }
     input = std::move(output);
   }
   if (by_blocks) {
@@ -82,7 +84,7 @@ void StagePasses::choose_streaming(const std::vector<ChainLink>& chain, const Si
   // Short pieces of rows, as in tile order, would each wait for their cache lines.
   const bool scattered = results >= shapes_.stream_bytes && 8 * piece_bytes <= row_bytes &&
                          piece_bytes <= shapes_.row_bytes;
-  const bool huge = shapes_.streams(results, row_bytes % cache_line != 0, settings);
+  const bool huge = shapes_.streams(results, settings);
   may_stream_ = crowded || scattered || huge;
   streams_in_place_ = crowded && huge && input.pieces.size() == 1 && target.pieces.size() == 1 &&
                       input.box == target.box;
@@ -129,7 +131,7 @@ bool StagePasses::streams_by_blocks(const std::vector<ChainLink>& chain, const S
   const Index row_bytes = block[fastest] * target.element_bytes();
   const bool aligned = target.pieces.front().space == Space::workspace;
   return (row_bytes % cache_line != 0 || (!aligned && row_bytes < shapes_.wide_row_bytes)) &&
-         block.product() * target.element_bytes() <= caches().own / 2 &&
+         block.product() * target.element_bytes() <= shapes_.waiting_bytes &&
          std::ranges::all_of(target.pieces, has_rows);
 }
 
@@ -142,8 +144,13 @@ Side StagePasses::scratch_side(const ChainLink& link, const Side& input, const S
   const Index bytes = scratch_strides(tasks.block_of(link.box), tasks.order, side.element_bytes(),
                                       tasks.whole.count() > 2, side.pieces[0].strides);
   buffer_bytes_[side.buffer] = std::max(buffer_bytes_[side.buffer], bytes);
-  side.far = bytes >= shapes_.spilled_bytes;
+  place_block(side, bytes);
   return side;
+}
+
+void StagePasses::place_block(Side& side, Index bytes) const {
+  side.far = bytes >= shapes_.spilled_bytes;
+  side.cached = bytes < shapes_.unfetched_bytes;
 }
 
 void StagePasses::lay_out_scratch(const StageTasks& tasks, bool by_blocks) {

@@ -48,6 +48,8 @@ class StagePasses {
                          const StageTasks& tasks) const;
   bool works_in_target(std::span<const ChainLink> links, const Side& target) const;
   Side scratch_side(const ChainLink& link, const Side& input, const StageTasks& tasks);
+  /// For a side that holds a block from one pass to the next.
+  void place_block(Side& side, Index bytes) const;
   void lay_out_scratch(const StageTasks& tasks, bool by_blocks);
 
   Shapes shapes_;

@@ -264,8 +264,8 @@ void TransformPass::run_loops(const Block& block, const Lines& lines, const Box&
   }
   const int twiddle_axis = transform_.twiddle_axis;
   Bundle bundle{.lines = loops.extents[0],
-                .input = {segments.first(lines.inputs), input_.far},
-                .output = {segments.subspan(lines.inputs), output_.far && output_.buffer < 0},
+                .input = {segments.first(lines.inputs), input_.fetched()},
+                .output = {segments.subspan(lines.inputs), output_.fetched() && output_.buffer < 0},
                 .stream = block.stream && output_.buffer < 0,
                 .twiddle_first = twiddle_axis < 0 ? 0 : box.lower[twiddle_axis],
                 .twiddle_step = loops.axes[0] == twiddle_axis ? 1 : 0};
@@ -312,6 +312,7 @@ void TransformPass::run_loops(const Block& block, const Lines& lines, const Box&
       advance(loop, 1 - std::exchange(done[loop], 0));
     }
   }
+  method_->finish(worker.ahead);
 }
 
 std::string TransformPass::describe() const {

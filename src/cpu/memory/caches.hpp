@@ -1,0 +1,22 @@
+#pragma once
+
+#include "weft/indices.hpp"
+
+namespace weft::detail::cpu {
+
+struct Caches {
+  /// The bytes of a core's L2 cache, and of the last cache.
+  Index own;
+  Index shared;
+  /// On AMD's processors each few cores have a last cache of their own. It is nearly as fast as the
+  /// L2 cache, but data goes to another such group faster through main memory. They gain nothing
+  /// from prefetching far ahead, and drop prefetches that come in long bursts.
+  bool amd;
+};
+
+const Caches& caches();
+
+/// Whether `count` cache lines this far apart fall into so few sets that a cache is slow with them.
+bool crowds_caches(Index stride, Index count);
+
+}  // namespace weft::detail::cpu
