@@ -49,6 +49,7 @@ LaneMethod::LaneMethod(const LineUse& use)
                   (use.large_input && !use.tiled &&
                    shapes_of(use.variant).reads_wide(program_.group_bytes(), kernels_))),
       crowded_output_(use.crowded_output),
+      fetches_twice_(shapes_of(use.variant).fetches_twice),
       legs_(program_.legs() + (gapless_input_ ? reduction_.input.reals() / 2 : 0) +
             (gapless_output_ ? reduction_.output.reals() / 2 : 0)) {
   const Index piece_bytes =
@@ -132,6 +133,8 @@ void LaneMethod::run(const Bundle& bundle, std::byte* work, int /*threads*/,
   if (streams && tables_.drops_rows()) tiling.output = {};
   tiling.shape = streams || tiling.posts_rows ? streaming_shape_ : shape_;
   tiling.input_ahead = fetches_ahead(tiling, true);
+  if (fetches_twice_ && tiling.input_ahead && tiling.input.rows != nullptr)
+    tiling.shape.across = true;
   tiling.output_ahead =
       !streams && !tiling.posts_lines && !tiling.posts_rows && fetches_ahead(tiling, false);
   if (!streams) return run_lines(tiling, {0, bundle.lines}, false);
@@ -145,7 +148,8 @@ bool LaneMethod::fetches_ahead(const Tiling& tiling, bool input) const {
   const BundleSide& side = input ? tiling.bundle.input : tiling.bundle.output;
   if (!side.far) return false;
   if (input ? gapless_input_ : gapless_output_) return true;
-  return !(input ? wide_input_ : crowded_output_) && side.segments.size() <= Prefetches::capacity &&
+  return !(input ? wide_input_ && !fetches_twice_ : crowded_output_) &&
+         side.segments.size() <= Prefetches::capacity &&
          side.side_by_side(element_bytes(input ? reduction_.input : reduction_.output));
 }
 
@@ -182,7 +186,8 @@ Rows LaneMethod::rows_of(const Tiling& tiling, bool input, Range range) const {
             kernels_.number_bytes()};
   // In place, a narrow tile writes what it has just read.
   if (!input && !tiling.shape.across && tiling.bundle.in_place()) return rows;
-  if (side.far && !buffered && !(input ? tiling.input_ahead : tiling.output_ahead)) {
+  const bool done = input ? tiling.input_ahead && !fetches_twice_ : tiling.output_ahead;
+  if (side.far && !buffered && !done) {
     rows.lead_bytes = lead_of(tiling, side, range);
     rows.prefetch = true;
   }

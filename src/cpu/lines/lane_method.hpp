@@ -77,6 +77,8 @@ class LaneMethod final : public LineMethod {
   /// Whether a tile takes long pieces of the rows of the input, a few rows at a time.
   bool wide_input_;
   bool crowded_output_;
+  /// As in `Shapes`.
+  bool fetches_twice_;
   /// For one group.
   Index legs_;
   /// Streamed results do not crowd the caches, and so may allow a narrower tile.

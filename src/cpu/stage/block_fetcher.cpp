@@ -43,6 +43,7 @@ std::optional<Runs> runs_of(const Piece& piece, const Indices& axes, const Exten
 bool BlockFetcher::add(const Side& side, const Indices& block_extents, bool in_order,
                        Prefetches Lookahead::*list) {
   if (!side.fetched() || 2 * side.pieces.size() > Prefetches::capacity) return false;
+  const bool reads_across = !in_order && list == &Lookahead::reads;
   Stream stream{side, list, fastest_first(side.pieces.front())};
   in_order = in_order && side.pieces.size() == 1;
   for (const Piece& piece : side.pieces) {
@@ -56,7 +57,8 @@ bool BlockFetcher::add(const Side& side, const Indices& block_extents, bool in_o
     in_order = in_order && runs->count == 1;
     stream.bytes += runs->count * length;
   }
-  if (stream.bytes > (in_order ? 2 : 1) * most_bytes_) return false;
+  if (stream.bytes > (reads_across ? across_bytes_ : (in_order ? 2 : 1) * most_bytes_))
+    return false;
   stream.in_order = in_order && stream.bytes > 2 * margin;
   streams_.push_back(std::move(stream));
   return true;

@@ -10,7 +10,8 @@ namespace weft::detail::cpu {
 class BlockFetcher {
  public:
   /// The caches can hold that much of each side ahead of time.
-  explicit BlockFetcher(Index most_bytes) : most_bytes_(most_bytes) {}
+  BlockFetcher(Index most_bytes, Index across_bytes)
+      : most_bytes_(most_bytes), across_bytes_(across_bytes) {}
 
   /// Takes a side on for `list`, and tells whether it could. Its blocks must lie in a few runs of
   /// memory. They must leave room in the cache for the next, or for a part of it if they are
@@ -47,6 +48,7 @@ class BlockFetcher {
   bool repeats_source(const Stream& stream, const Block& block) const;
 
   Index most_bytes_;
+  Index across_bytes_;
   std::vector<Stream> streams_;
   Index first_legs_ = 0;
   Index other_legs_ = 0;

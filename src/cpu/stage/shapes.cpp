@@ -47,6 +47,7 @@ Shapes shapes_of(int variant) {
               .row_bytes = 512,
               .wide_row_bytes = 2048,
               .block_bytes = 256 << 10,
+              .fetches_twice = !caches().amd,
               .smooth_streams = !caches().amd};
     case 2:
       return {.tile_bytes = 6 << 10,

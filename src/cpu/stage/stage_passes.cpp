@@ -11,7 +11,7 @@ namespace weft::detail::cpu {
 
 StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
                          const RunnerSettings& settings, MethodMaker make_method)
-    : shapes_(shapes_of(settings.variant)), fetcher_(shapes_.ahead_bytes) {
+    : shapes_(shapes_of(settings.variant)), fetcher_(shapes_.ahead_bytes, shapes_.across_bytes) {
   const Index share = tasks.bytes / tasks.threads;
   large_ = share >= shapes_.large_bytes;
   const auto side_of = [&](const Box& box, Element element, const std::vector<Piece>& pieces) {

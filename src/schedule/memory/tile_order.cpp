@@ -38,6 +38,8 @@ Index tile_width(const PhaseDraft& from, const Box& writer, const PhaseDraft& to
   if (extent < 2 * width || extent / width * platform.ranks > most_pieces) return 0;
   const Index bytes = reader.count() * size;
   if (from.last_axis == last) return length >= long_line && 4 * bytes >= least_bytes ? width : 0;
+  // A writer whose one sweep goes across the caller's rows needs longer pieces of those.
+  if (from.first && from.first_axis == from.last_axis) return 0;
   // Rows that end within a cache line are better off joined, as in the caller's array.
   const Index plane = std::max(length, writer.extent(from.last_axis)) * extent * size;
   return extent * size % 64 == 0 && bytes >= least_bytes && plane <= plane_bytes ? width : 0;

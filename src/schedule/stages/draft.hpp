@@ -18,6 +18,8 @@ struct BoxPair {
 
 /// A call's time in one distribution. All but the box pairs is the same on every rank.
 struct PhaseDraft {
+  /// It reads the caller's array, and not a transpose.
+  bool first = false;
   /// The transpose from the previous phase.
   std::vector<BoxPair> sent;
   std::vector<BoxPair> received;

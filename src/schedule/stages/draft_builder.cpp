@@ -128,6 +128,7 @@ DraftBuilder::LineHolders DraftBuilder::holders(const Fold& fold, const Distribu
 void DraftBuilder::begin_phase(const std::vector<Box>& before, const std::vector<Box>& after,
                                const Neighbours& neighbours, AxisSet whole) {
   PhaseDraft& phase = call_.phases.emplace_back();
+  phase.first = call_.phases.size() == 1;
   arrived_batch_ = extents_[0];
   for (const Box& mine : before) {
     for (const auto& [peer, box] : neighbours.targets) phase.sent.push_back({peer, mine, box});
