@@ -84,7 +84,7 @@ void StagePasses::choose_streaming(const std::vector<ChainLink>& chain, const Si
   // Short pieces of rows, as in tile order, would each wait for their cache lines.
   const bool scattered = results >= shapes_.stream_bytes && 8 * piece_bytes <= row_bytes &&
                          piece_bytes <= shapes_.row_bytes;
-  const bool huge = shapes_.streams(results, settings);
+  const bool huge = shapes_.streams(results, piece.space == Space::workspace, settings);
   may_stream_ = crowded || scattered || huge;
   streams_in_place_ = crowded && huge && input.pieces.size() == 1 && target.pieces.size() == 1 &&
                       input.box == target.box;
