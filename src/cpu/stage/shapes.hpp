@@ -35,7 +35,7 @@ struct Shapes {
   /// A thread's share of a stage is beyond the L2 cache from this size on, or from the next if
   /// other cores had it.
   Index far_bytes = caches().amd ? caches().own : 2 << 20;
-  Index handed_bytes = 128 << 10;
+  Index handed_bytes = (caches().amd ? 8 : 128) << 10;
   /// A stage of all cores together that is smaller than this is slowed by prefetches.
   Index unfetched_bytes = caches().amd ? std::min<Index>(caches().shared / 5, 6 << 20) : 0;
   /// From this size on, that share and its results do not both stay in the L2 cache.
