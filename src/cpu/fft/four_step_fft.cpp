@@ -8,6 +8,11 @@
 namespace weft::detail::cpu {
 namespace {
 
+/// On AMD's cores, a wide tile of so many rows loses more by its size than crowded rows cost.
+bool needs_wide_tiles(Index stride, Index rows) {
+  return !caches().amd && crowds_caches(stride, rows);
+}
+
 /// One step of a four-step FFT: it transforms lines that lie side by side in the caller's line.
 struct Sweep {
   Sweep(const LaneFft& fft, Index lines, const CoreSpec& spec, bool far)
@@ -16,7 +21,7 @@ struct Sweep {
         group_bytes(round_up(fft.bytes(), cache_line) | cache_line),
         shape(shapes_of(spec.variant)
                   .tile_shape(group_bytes, kernels_for(spec.precision).number_bytes(), far,
-                              crowds_caches(lines * spec.element_bytes(), fft.length()))),
+                              needs_wide_tiles(lines * spec.element_bytes(), fft.length()))),
         rows(fft.length()) {}
 
   const LaneFft& fft;
