@@ -41,6 +41,8 @@ struct RunnerSettings {
   int variant = 0;
   /// The ranks that share this one's last cache, itself included.
   int node_ranks = 1;
+  /// Whether the caller's input and output are one array in every call.
+  bool in_place = false;
 };
 
 /// What the runner of a stage would give as `scratch_bytes()` and `table_bytes()`.

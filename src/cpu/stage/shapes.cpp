@@ -7,9 +7,9 @@
 
 namespace weft::detail::cpu {
 
-bool Shapes::streams(Index bytes, bool handed, const RunnerSettings& settings) const {
+bool Shapes::streams(Index bytes, bool ragged, const RunnerSettings& settings) const {
   if (forced_stream_bytes > 0) return bytes >= forced_stream_bytes;
-  if (caches().amd && handed && settings.node_ranks > 1) return bytes >= caches().own / 2;
+  if (caches().amd && settings.node_ranks > 1) return bytes >= caches().own * (ragged ? 2 : 1);
   // Other programs, or other virtual machines, take their part of the last cache.
   constexpr Index each_core = 3 << 20;
   const Index least = caches().amd ? 6 << 20 : 20 << 20;

@@ -62,9 +62,9 @@ struct Shapes {
   /// If not 0, results are streamed from this size on, whatever the caches.
   Index forced_stream_bytes = 0;
 
-  /// Whether a rank's results should go past the caches. Those that are `handed` on are for other
-  /// ranks to read.
-  bool streams(Index bytes, bool handed, const RunnerSettings& settings) const;
+  /// Whether a rank's results should go past the caches. `ragged` rows end within a cache line, and
+  /// take another copy to stream.
+  bool streams(Index bytes, bool ragged, const RunnerSettings& settings) const;
   /// The same for results whose lines compete for cache sets, and so would leave the L2 cache while
   /// the stage is still at work on their neighbours.
   bool streams_crowded(Index bytes_per_thread) const;

@@ -1,6 +1,7 @@
 #include "cpu/stage/stage_passes.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "cpu/memory/scratch_layout.hpp"
 #include "cpu/operations/strip_pass.hpp"
@@ -8,6 +9,20 @@
 #include "cpu/stage/transform_pass.hpp"
 
 namespace weft::detail::cpu {
+namespace {
+
+bool always_in_place(const Side& input, const Side& target, const RunnerSettings& settings) {
+  const Piece& first = target.pieces.front();
+  const auto place = [&](const Piece& piece) {
+    const Space space =
+        settings.in_place && piece.space == Space::output ? Space::input : piece.space;
+    return std::tuple(space, piece.rank, piece.offset, piece.first_array);
+  };
+  return std::ranges::any_of(input.pieces,
+                             [&](const Piece& piece) { return place(piece) == place(first); });
+}
+
+}  // namespace
 
 StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const StageTasks& tasks,
                          const RunnerSettings& settings, MethodMaker make_method)
@@ -84,10 +99,11 @@ void StagePasses::choose_streaming(const std::vector<ChainLink>& chain, const Si
   // Short pieces of rows, as in tile order, would each wait for their cache lines.
   const bool scattered = results >= shapes_.stream_bytes && 8 * piece_bytes <= row_bytes &&
                          piece_bytes <= shapes_.row_bytes;
-  const bool huge = shapes_.streams(results, piece.space == Space::workspace, settings);
-  may_stream_ = crowded || scattered || huge;
+  const bool huge = shapes_.streams(results, row_bytes % cache_line != 0, settings);
   streams_in_place_ = crowded && huge && input.pieces.size() == 1 && target.pieces.size() == 1 &&
                       input.box == target.box;
+  may_stream_ = streams_in_place_ ||
+                ((crowded || scattered || huge) && !always_in_place(input, target, settings));
 }
 
 void StagePasses::plan_fetching(const std::vector<ChainLink>& chain, Side& input, Side& target,

@@ -154,7 +154,8 @@ void Executor::adopt(std::shared_ptr<Arena> arena, bool allocate) {
 
 void Executor::make_runners(const Resources& resources) {
   const RunnerSettings settings{resources.threads, choices_.kernel_variant,
-                                static_cast<int>(channel_->node_ranks().size())};
+                                static_cast<int>(channel_->node_ranks().size()),
+                                resources.in_place};
   Preparations now;
   for (std::size_t number = 0; number < programs_.size(); ++number) {
     const Program& program = programs_[number];
