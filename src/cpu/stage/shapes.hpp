@@ -36,8 +36,9 @@ struct Shapes {
   /// other cores had it.
   Index far_bytes = caches().amd ? caches().own : 2 << 20;
   Index handed_bytes = (caches().amd ? 8 : 128) << 10;
-  /// A stage of all cores together that is smaller than this is slowed by prefetches.
-  Index unfetched_bytes = caches().amd ? std::min<Index>(caches().shared / 5, 6 << 20) : 0;
+  /// A stage of all cores together is slowed by prefetches up to this size. A larger one cannot
+  /// count on the last cache, which other programs use too.
+  Index unfetched_bytes = caches().amd ? std::min<Index>(caches().shared / 8, 4 << 20) : 0;
   /// From this size on, that share and its results do not both stay in the L2 cache.
   Index large_bytes = caches().own / 2;
   /// A block of this size does not stay there from one pass to the next.

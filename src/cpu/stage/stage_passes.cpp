@@ -32,7 +32,8 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   const auto side_of = [&](const Box& box, Element element, const std::vector<Piece>& pieces) {
     const bool handed_over = pieces.size() > 1 || (tasks.threads > 1 && !tasks.alone);
     const bool far = share >= (handed_over ? shapes_.handed_bytes : shapes_.far_bytes);
-    const bool cached = !handed_over && tasks.bytes * settings.node_ranks < shapes_.unfetched_bytes;
+    const bool cached =
+        !handed_over && tasks.bytes * settings.node_ranks <= shapes_.unfetched_bytes;
     return Side{box, element, pieces, -1, far, cached, large_};
   };
   const Step& last = stage.steps.back();
@@ -166,7 +167,7 @@ Side StagePasses::scratch_side(const ChainLink& link, const Side& input, const S
 
 void StagePasses::place_block(Side& side, Index bytes) const {
   side.far = bytes >= shapes_.spilled_bytes;
-  side.cached = bytes < shapes_.unfetched_bytes;
+  side.cached = bytes <= shapes_.unfetched_bytes;
 }
 
 void StagePasses::lay_out_scratch(const StageTasks& tasks, bool by_blocks) {
