@@ -7,9 +7,11 @@
 
 namespace weft::detail::cpu {
 
-bool Shapes::streams(Index bytes, bool ragged, const RunnerSettings& settings) const {
+bool Shapes::streams(Index bytes, Space space, bool ragged, const RunnerSettings& settings) const {
   if (forced_stream_bytes > 0) return bytes >= forced_stream_bytes;
-  if (caches().amd && settings.node_ranks > 1) return bytes >= caches().own * (ragged ? 2 : 1);
+  const bool just_read = settings.in_place && space != Space::workspace;
+  if (caches().amd && settings.node_ranks > 1 && !just_read)
+    return bytes >= caches().own * (ragged ? 2 : 1);
   // Other programs, or other virtual machines, take their part of the last cache.
   constexpr Index each_core = 3 << 20;
   const Index least = caches().amd ? 6 << 20 : 20 << 20;

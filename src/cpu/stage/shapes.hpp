@@ -65,7 +65,7 @@ struct Shapes {
 
   /// Whether a rank's results should go past the caches. `ragged` rows end within a cache line, and
   /// take another copy to stream.
-  bool streams(Index bytes, bool ragged, const RunnerSettings& settings) const;
+  bool streams(Index bytes, Space space, bool ragged, const RunnerSettings& settings) const;
   /// The same for results whose lines compete for cache sets, and so would leave the L2 cache while
   /// the stage is still at work on their neighbours.
   bool streams_crowded(Index bytes_per_thread) const;

@@ -11,6 +11,11 @@
 namespace weft::detail::cpu {
 namespace {
 
+bool reads_in_order(const std::vector<ChainLink>& chain, const StageTasks& tasks) {
+  const auto* transform = std::get_if<Transform>(&chain.front().work);
+  return transform != nullptr && transform->axis == tasks.order[0];
+}
+
 bool always_in_place(const Side& input, const Side& target, const RunnerSettings& settings) {
   const Piece& first = target.pieces.front();
   const auto place = [&](const Piece& piece) {
@@ -39,6 +44,9 @@ StagePasses::StagePasses(const Stage& stage, std::vector<ChainLink> chain, const
   const Step& last = stage.steps.back();
   Side input = side_of(stage.box, stage.element, stage.sources);
   Side target = side_of(last.box, last.element, stage.destinations);
+  // The call before may have streamed it, and no core foresees reads across rows.
+  if (!reads_in_order(chain, tasks) && shapes_.streams(tasks.bytes, Space::output, false, settings))
+    input.cached = false;
   choose_streaming(chain, input, target, tasks, settings);
   const bool by_blocks = streams_by_blocks(chain, target, tasks);
   plan_fetching(chain, input, target, tasks);
@@ -100,7 +108,7 @@ void StagePasses::choose_streaming(const std::vector<ChainLink>& chain, const Si
   // Short pieces of rows, as in tile order, would each wait for their cache lines.
   const bool scattered = results >= shapes_.stream_bytes && 8 * piece_bytes <= row_bytes &&
                          piece_bytes <= shapes_.row_bytes;
-  const bool huge = shapes_.streams(results, row_bytes % cache_line != 0, settings);
+  const bool huge = shapes_.streams(results, piece.space, row_bytes % cache_line != 0, settings);
   streams_in_place_ = crowded && huge && input.pieces.size() == 1 && target.pieces.size() == 1 &&
                       input.box == target.box;
   may_stream_ = streams_in_place_ ||
@@ -110,8 +118,7 @@ void StagePasses::choose_streaming(const std::vector<ChainLink>& chain, const Si
 void StagePasses::plan_fetching(const std::vector<ChainLink>& chain, Side& input, Side& target,
                                 const StageTasks& tasks) {
   if (chain.size() < 2 || tasks.shared || tasks.batch_step > 0 || tasks.cuts.count() < 2) return;
-  const auto* transform = std::get_if<Transform>(&chain.front().work);
-  const bool in_order = transform != nullptr && transform->axis == tasks.order[0];
+  const bool in_order = reads_in_order(chain, tasks);
   if (!fetcher_.add(input, tasks.block_of(input.box), in_order, &Lookahead::reads)) return;
   input.far = false;
   // An operation may store elsewhere, or nothing.
