@@ -9,20 +9,21 @@ namespace {
 /// `count` copies of `type`, `stride` bytes apart. Every new type is kept in `handles`.
 MPI_Datatype repeat_type(Handles& handles, MPI_Datatype type, Index count, Index stride) {
   constexpr Index most = Index{1} << 30;
-  MPI_Datatype result = MPI_DATATYPE_NULL;
+  // Its place comes first, since making that may fail.
+  const auto add = [&] { return &handles.types.emplace_back(MPI_DATATYPE_NULL); };
   if (count > most) {
     MPI_Datatype block = repeat_type(handles, type, most, stride);
     const std::array parts{repeat_type(handles, block, count / most, most * stride),
                            repeat_type(handles, type, count % most, stride)};
     const std::array lengths{1, 1};
     const std::array<MPI_Aint, 2> offsets{0, count / most * most * stride};
-    WEFT_MPI(MPI_Type_create_struct, 2, lengths.data(), offsets.data(), parts.data(), &result);
+    WEFT_MPI(MPI_Type_create_struct, 2, lengths.data(), offsets.data(), parts.data(), add());
   } else if (type == MPI_BYTE && stride == 1) {
-    WEFT_MPI(MPI_Type_contiguous, static_cast<int>(count), type, &result);
+    WEFT_MPI(MPI_Type_contiguous, static_cast<int>(count), type, add());
   } else {
-    WEFT_MPI(MPI_Type_create_hvector, static_cast<int>(count), 1, stride, type, &result);
+    WEFT_MPI(MPI_Type_create_hvector, static_cast<int>(count), 1, stride, type, add());
   }
-  return handles.types.emplace_back(result);
+  return handles.types.back();
 }
 
 /// The axes of `piece` from `first_axis` on, in row-major order, with those that continue one
