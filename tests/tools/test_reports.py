@@ -5,7 +5,7 @@ import socket
 
 import numpy as np
 import pytest
-from command import WEFT, weft
+from command import WEFT, refusal, weft
 from harness import launch
 
 KINDS = ["c2c", "r2c", "dct1,dct2,dct3", "dct4,dst1,dst2", "dst3,dst4,none", "rfft,dct2,fft"]
@@ -58,8 +58,11 @@ def test_plan_and_transform_for_a_gpu_that_is_not_there(monkeypatch):
     result = launch(WEFT, "transform", "in.npy", "out.npy", "--device", "gpu")
     assert "warning" in result.stderr
     assert np.load("out.npy")[0, 0, 0] == 64
-    report = json.loads(weft("plan", "--shape", "512x512x512", "--device", "gpu", "--json"))
-    assert report["device"] == "gpu"
+    plan = ["plan", "--shape", "512x512x512", "--device", "gpu", "--json"]
+    if "built without GPU support" in weft("devices"):
+        assert "built without GPU support" in refusal(*plan)
+    else:
+        assert json.loads(weft(*plan))["device"] == "gpu"
 
 
 def test_plan_for_a_million_ranks():

@@ -21,6 +21,9 @@ std::vector<const Entry*> entries_named(std::span<const Entry> table, Name name,
     if (entry.device == device) found.push_back(&entry);
     elsewhere = true;
   }
+  if (found.empty() && name == Name::automatic) {
+    fail(ErrorCode::unavailable, "Weft was built without GPU support");
+  }
   if (found.empty()) {
     fail(ErrorCode::unavailable, "the ", topic, " '", name, "' ",
          elsewhere ? concat("does not run on the ", device) : "is not part of this build");
