@@ -33,7 +33,8 @@ CoreMemory core_memory(const Reduction& reduction, const Kernels& kernels) {
     // The two directions of a pruned convolution cannot share their tables.
     return {blocks + line.size, (pruned ? 2 : 1) * (length + line.size)};
   }
-  return {blocks + length, length / kernels.lanes};
+  // Each direction has its own twiddles.
+  return {blocks + length, 2 * length / kernels.lanes};
 }
 
 }  // namespace
