@@ -173,9 +173,56 @@ HWY_INLINE void write_level(const Tile& tile, const Butterflies& level, const Ro
   }
 }
 
+/// AMD's cores before Zen 4 stream single cache lines at less than half the rate of such runs.
+constexpr Index run_bytes = 256;
+
+/// Streams the first `groups` numbers of each of `count` runs to the rows of group `first` onwards.
+template <class T>
+HWY_NOINLINE void stream_runs(const std::byte* runs, int count, const Address* to, const Rows& rows,
+                              Index first, Index groups) {
+  constexpr Index number_bytes = 2 * vector_bytes<T>;
+  constexpr int most = run_bytes / number_bytes;
+  Index offsets[most];
+#pragma GCC unroll 4
+  for (int i = 0; i < most; ++i) {
+    offsets[i] = std::min(rows.offset + (first + i) * rows.group_stride, rows.last_offset);
+  }
+  for (const Address* end = to + count; to != end; ++to, runs += run_bytes) {
+    std::byte* row = pointer_to(*to);
+#pragma GCC unroll 4
+    for (int i = 0; i < most; ++i) {
+      if (i < groups)
+        store_elements<true>(load_cells<T>(runs + i * number_bytes), row + offsets[i]);
+    }
+  }
+}
+
+/// For groups that have one cache line of each row. The results of a few meet in a buffer.
+template <class T, int Radix>
+HWY_INLINE void write_level_in_runs(const Tile& tile, const Butterflies& level, const Rows& rows,
+                                    Pace& ahead) {
+  constexpr Index number_bytes = 2 * vector_bytes<T>;
+  Pacer pace(ahead);
+  alignas(cache_line) std::byte runs[Radix * run_bytes];
+  for (Index block = 0; block < level.blocks; ++block) {
+    for (Index first = 0; first < tile.groups; first += run_bytes / number_bytes) {
+      const Index groups = std::min(run_bytes / number_bytes, tile.groups - first);
+      std::byte* data = tile.data + first * tile.group_bytes + level.cells[block];
+      for (Index i = 0; i < groups; ++i, data += tile.group_bytes) {
+        pace(Radix);
+        dft<Radix, T>(Legs<T>{opaque(data), level.leg_bytes},
+                      Legs<T>{opaque(runs + i * number_bytes), run_bytes});
+      }
+      stream_runs<T>(runs, Radix, rows.rows + block * Radix, rows, first, groups);
+    }
+  }
+}
+
 template <class T, int Radix>
 void level_to_rows(const Tile& tile, const Butterflies& level, const Rows& rows, Pace& ahead) {
-  if constexpr (streams_groups<T>) {
+  if constexpr (2 * vector_bytes<T> == cache_line) {
+    if (rows.stream) return write_level_in_runs<T, Radix>(tile, level, rows, ahead);
+  } else if constexpr (streams_groups<T>) {
     if (rows.stream) return write_level<T, Radix, true>(tile, level, rows, ahead);
   }
   write_level<T, Radix, false>(tile, level, rows, ahead);
