@@ -12,10 +12,13 @@ Caches find_caches() {
   const auto size = [](int name, Index usual) { return sysconf(name) > 0 ? sysconf(name) : usual; };
 #ifdef __x86_64__
   const bool amd = __builtin_cpu_is("amd");
+  const bool avx512 = __builtin_cpu_supports("avx512f");
 #else
   const bool amd = false;
+  const bool avx512 = false;
 #endif
-  return {size(_SC_LEVEL2_CACHE_SIZE, 1 << 20), size(_SC_LEVEL3_CACHE_SIZE, 32 << 20), amd};
+  return {size(_SC_LEVEL2_CACHE_SIZE, 1 << 20), size(_SC_LEVEL3_CACHE_SIZE, 32 << 20), amd,
+          amd && avx512};
 }
 
 }  // namespace

@@ -8,10 +8,12 @@ struct Caches {
   /// The bytes of a core's L2 cache, and of the last cache.
   Index own;
   Index shared;
-  /// On AMD's processors each few cores have a last cache of their own. It is nearly as fast as the
-  /// L2 cache, but data goes to another such group faster through main memory. They gain nothing
-  /// from prefetching far ahead, and drop prefetches that come in long bursts.
+  /// On AMD's processors each few cores have a last cache of their own, which is nearly as fast as
+  /// the L2 cache. They drop prefetches that come in long bursts.
   bool amd;
+  /// Those with AVX-512 also gain nothing from prefetching far ahead, and pass data to another such
+  /// group faster through main memory.
+  bool recent_amd;
 };
 
 const Caches& caches();

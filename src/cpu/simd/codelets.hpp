@@ -173,7 +173,7 @@ HWY_INLINE void write_level(const Tile& tile, const Butterflies& level, const Ro
   }
 }
 
-/// AMD's cores before Zen 4 stream single cache lines at less than half the rate of such runs.
+/// Zen 3 streams scattered cache lines at less than half the rate of such runs.
 constexpr Index run_bytes = 256;
 
 /// Streams the first `groups` numbers of each of `count` runs to the rows of group `first` onwards.

@@ -10,7 +10,7 @@ namespace weft::detail::cpu {
 bool Shapes::streams(Index bytes, Space space, bool ragged, const RunnerSettings& settings) const {
   if (forced_stream_bytes > 0) return bytes >= forced_stream_bytes;
   const bool just_read = settings.in_place && space != Space::workspace;
-  if (caches().amd && settings.node_ranks > 1 && !just_read)
+  if (caches().recent_amd && settings.node_ranks > 1 && !just_read)
     return bytes >= caches().own * (ragged ? 2 : 1);
   // Other programs, or other virtual machines, take their part of the last cache.
   constexpr Index each_core = 3 << 20;
@@ -27,7 +27,7 @@ bool Shapes::streams_crowded(Index bytes_per_thread) const {
 
 bool Shapes::reads_wide(Index group_bytes, const Kernels& kernels) const {
   const Index groups = wide_row_bytes / kernels.number_bytes();
-  return !caches().amd && groups * group_bytes <= slab_bytes * 9 / 8;
+  return !caches().recent_amd && groups * group_bytes <= slab_bytes * 9 / 8;
 }
 
 TileShape Shapes::tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const {
@@ -49,8 +49,8 @@ Shapes shapes_of(int variant) {
               .row_bytes = 512,
               .wide_row_bytes = 2048,
               .block_bytes = 256 << 10,
-              .fetches_twice = !caches().amd,
-              .smooth_streams = !caches().amd};
+              .fetches_twice = !caches().recent_amd,
+              .smooth_streams = !caches().recent_amd};
     case 2:
       return {.tile_bytes = 6 << 10,
               .block_bytes = 32 << 10,

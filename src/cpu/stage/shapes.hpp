@@ -50,15 +50,15 @@ struct Shapes {
   /// A tile of rows in main memory, of which the L2 cache must hold the next one too.
   Index slab_bytes = caches().own / 4;
   /// What is fetched of each side of the next block while this one is at work.
-  Index ahead_bytes = caches().own / (caches().amd ? 16 : 3);
+  Index ahead_bytes = caches().own / (caches().recent_amd ? 16 : 3);
   /// The same for a source that the first pass reads across its rows.
-  Index across_bytes = caches().amd ? caches().own * 9 / 32 : ahead_bytes;
+  Index across_bytes = caches().recent_amd ? caches().own * 9 / 32 : ahead_bytes;
   /// Whether rows in main memory are prefetched a tile ahead, and again a butterfly ahead.
-  bool fetches_twice = caches().amd;
+  bool fetches_twice = caches().recent_amd;
   /// The largest block that waits in scratch to be streamed while the next is at work.
   Index waiting_bytes = caches().amd ? 2 << 20 : caches().own / 2;
   /// Whether streamed rows leave a few at a time, and by a `Relay` where that suits.
-  bool smooth_streams = caches().amd;
+  bool smooth_streams = caches().recent_amd;
 
   /// If not 0, results are streamed from this size on, whatever the caches.
   Index forced_stream_bytes = 0;
