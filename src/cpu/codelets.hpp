@@ -73,7 +73,7 @@ struct Rows {
   Index lead_bytes = 0;
   Index lead_rows = 0;
   bool prefetch = false;
-  /// Write past the caches. All rows then start on a cache line.
+  /// Write past the caches. All rows then start on a cache line, and there are no gaps.
   bool stream = false;
   /// A group's share of a row is two vectors, each with half of its lines. The second lies this far
   /// from the end of the first, in all groups but the last, and in the last.
