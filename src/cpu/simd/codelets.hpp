@@ -188,11 +188,11 @@ HWY_NOINLINE void stream_runs(const std::byte* runs, int count, const Address* t
     offsets[i] = std::min(rows.offset + (first + i) * rows.group_stride, rows.last_offset);
   }
   for (const Address* end = to + count; to != end; ++to, runs += run_bytes) {
-    std::byte* row = pointer_to(*to);
+    const Address row = *to;
 #pragma GCC unroll 4
     for (int i = 0; i < most; ++i) {
       if (i < groups)
-        store_elements<true>(load_cells<T>(runs + i * number_bytes), row + offsets[i]);
+        store_elements<true>(load_cells<T>(runs + i * number_bytes), pointer_to(row + offsets[i]));
     }
   }
 }
