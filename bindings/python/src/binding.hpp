@@ -65,6 +65,7 @@ nb::tuple to_python(const Indices& values);
 nb::tuple to_python(const Box& box);
 nb::tuple to_python(const Layout& layout);
 
+void bind_host_arrays(nb::module_& module);
 void bind_plans(nb::module_& module);
 void bind_exchanges(nb::module_& module);
 void bind_devices(nb::module_& module);

@@ -17,15 +17,6 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-/// NumPy's own ways to tell an address take longer than a small transform.
-Address host_address(nb::handle array) {
-  Py_buffer view;
-  if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_STRIDES) != 0) throw nb::python_error();
-  const Address address = to_address(view.buf);
-  PyBuffer_Release(&view);
-  return address;
-}
-
 }  // namespace
 
 void rethrow_for_library(const nb::python_error& error) {
@@ -52,7 +43,7 @@ NB_MODULE(_core, module) {
 #else
   module.attr("open_mpi") = false;
 #endif
-  module.def("host_address", host_address);
+  bind_host_arrays(module);
   bind_plans(module);
   bind_exchanges(module);
   bind_devices(module);

@@ -224,6 +224,10 @@ class PlanBase:
         return [(), method, ()]
 
     def _apply(self, method: str, source: Array, out: Array | None, call: CallOptions) -> Array:
+        if type(source) is np.ndarray and not call:
+            sides = self._method_sides(method)
+            if self._run_usual(getattr(self._base, method), sides, source, out):
+                return out
         torch = sys.modules.get("torch")
         if torch is None or not isinstance(source, torch.Tensor):
             return self._direct(method, source, out, call)
@@ -252,10 +256,7 @@ class PlanBase:
         out: Array | None,
         call: CallOptions,
     ) -> Array:
-        # The checks below take longer than a small transform.
-        usual = sides[0].is_usual(source) and sides[1].is_usual(out)
-        if usual and not call and self._converter.arrays.are_none():
-            self._run(method, _core.host_address(source), _core.host_address(out), 0, 0, False)
+        if not call and self._run_usual(method, sides, source, out):
             return out
         try:
             view, target = imported(source), imported(out)
@@ -265,6 +266,23 @@ class PlanBase:
             self._refuse(method, error)
         self._run(method, *arguments)
         return result
+
+    def _run_usual(
+        self, method: Callable[..., None], sides: tuple[Side, Side], source: Array, out: Array
+    ) -> bool:
+        """Tells whether it could do without the full checks, which outlast a small transform."""
+        converter = self._converter
+        if out is None or not converter.arrays.are_none():
+            return False
+        first, second = sides[0].usual_address(source), sides[1].usual_address(out)
+        if not (first and second):
+            return False
+        if self._alone and not converter.callbacks.used:
+            with self._lock:  # No error of a callback or of another rank can need translating.
+                method(first, second, 0, 0, False)
+        else:
+            self._run(method, first, second, 0, 0, False)
+        return True
 
     def _source(
         self, side: Side, source: Array, call: CallOptions

@@ -1,11 +1,13 @@
 """The arrays that one end of a call takes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._arrays import Array, Device, Library, element_strides, library_of, memory_of
 from ._errors import InvalidArgumentError
 from ._layout import Ints, Layout
@@ -85,14 +87,13 @@ class Side:
             declare_padded(library, array)
         return array
 
-    def is_usual(self, array: Array) -> bool:
-        """Whether it is a NumPy array that needs no further look, as one from `make` is."""
-        return (
-            type(array) is np.ndarray
-            and (array.shape, array.strides, array.dtype, "cpu") == self._form
-            and array.flags.writeable
-            and not self.separate
-        )
+    @cached_property
+    def usual_address(self) -> Callable[[Array], int]:
+        """Gives that of a NumPy array that needs no further look, as one from `make`, or else 0."""
+        shape, strides, dtype, device = self._form
+        if self.separate or device != "cpu":
+            return lambda array: 0
+        return _core.ArrayForm(np.ndarray, dtype, shape, strides).address
 
     def addresses(self, array: Array, name: str, written: bool) -> int | list[int]:
         """Refuses an array that does not lie as this side does."""
