@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "cpu/memory/blocks.hpp"
+
 namespace weft::test {
 namespace {
 
@@ -34,6 +36,14 @@ TEST(Threads, EachTaskRunsOnceOnAThreadOfItsCall) {
                   [&](Index task, int thread) { runs[task] += thread < threads ? 1 : 100; });
     for (const std::atomic<int>& count : runs) ASSERT_EQ(count, 1) << "call " << call;
   }
+}
+
+TEST(Threads, FewColumnsAreCutIntoSingleTiles) {
+  const Box half_spectrum = Box::of_shape({1, 180, 101});
+  const auto cuts = detail::cpu::cut_box(half_spectrum, detail::AxisSet().set(1), {2, 1, 0}, 2,
+                                         half_spectrum.count() / 16, 16);
+  EXPECT_EQ(cuts.extents, (Indices{1, 180, 16}));
+  EXPECT_EQ(cuts.count(), 7);
 }
 
 TEST(Threads, AFailedTaskEndsItsCallAlone) {

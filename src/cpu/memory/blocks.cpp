@@ -47,7 +47,11 @@ Cuts cut_box(const Box& box, AxisSet whole, const Indices& order, Index second, 
     if (whole[axis] || wanted <= cuts.extents[axis]) return;
     const Index extent = box.extent(axis);
     Index even = ceil_div(extent, std::max<Index>(extent / wanted, 1));
-    if (wanted >= tile_lines) even = std::min(extent, round_up(even, tile_lines));
+    if (wanted >= tile_lines) {
+      // Evening out a few lines must not add a whole tile to a small part.
+      if (wanted <= 4 * tile_lines) even = wanted;
+      even = std::min(extent, round_up(even, tile_lines));
+    }
     taken = taken / cuts.extents[axis] * even;
     cuts.extents[axis] = even;
   };

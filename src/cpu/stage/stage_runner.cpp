@@ -103,7 +103,7 @@ class StageRunner final : public Runner {
     Box box = entry.box;
     narrow(box, block.box);
     const Cuts parts = cut_box(box, entry.whole, tasks_.order, tasks_.order[0],
-                               box.count() / threads, tasks_.tile_lines);
+                               ceil_div(box.count(), threads), tasks_.tile_lines);
     const Index stride = round_up(pass.work_bytes(1), cache_line);
     for_each_task(threads, parts.count(), [&](Index part, int thread) {
       Box bounds = parts.part(part);

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/environment.hpp"
+#include "cpu/memory/caches.hpp"
 #include "cpu/stage/spin.hpp"
 #include "cpu/stage/task_board.hpp"
 #include "program/progress_hook.hpp"
@@ -102,13 +103,15 @@ class Pool : public std::enable_shared_from_this<Pool> {
       failure = board_.finish(job);
       finished = Clock::now();
     }
-    // A team is late once whenever it has just grown.
+    // A team is late once whenever it has just grown. The longer it stays so, the longer it rests.
     constexpr int most_late = 3;
+    constexpr int most_doublings = 6;
     const Clock::duration wait = Clock::now() - finished;
-    late_teams_ = wait > std::chrono::milliseconds(1) ? std::min(late_teams_ + 1, most_late) : 0;
+    const bool late = wait > std::chrono::milliseconds(1);
+    late_teams_ = late ? std::min(late_teams_ + 1, most_late + most_doublings) : 0;
     // Helpers would inherit the one place of a bound caller.
-    if (late_teams_ == most_late && omp_get_proc_bind() == omp_proc_bind_false) {
-      team_barred_until_ = finished + 200 * wait;
+    if (late_teams_ >= most_late && omp_get_proc_bind() == omp_proc_bind_false) {
+      team_barred_until_ = finished + (4 << (late_teams_ - most_late)) * wait;
     }
     return failure;
   }
@@ -181,7 +184,7 @@ void run_tasks(int threads, Index count, Task task, const void* context) {
 }
 
 int threads_for(Index bytes, int threads) {
-  constexpr Index least_share = 16 << 10;
+  const Index least_share = (caches().amd ? 16 : 8) << 10;
   return static_cast<int>(std::clamp<Index>(bytes / least_share, 1, std::max(threads, 1)));
 }
 
