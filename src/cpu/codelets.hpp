@@ -26,12 +26,7 @@ using Address = std::intptr_t;
 
 inline Address address_of(const std::byte* pointer) { return reinterpret_cast<Address>(pointer); }
 
-/// When a kernel pauses for the traffic of a `Lookahead`. Time is counted in *legs*, the inputs of
-/// butterflies. Each takes `rate` off the countdown.
-struct Pace {
-  int countdown = 0;
-  int rate = 0;
-};
+struct Lookahead;
 
 /// The offset of a cell in its group.
 using Cell = std::int32_t;
@@ -92,17 +87,17 @@ struct LineRun {
 
 /// Transposes the lines on the way. They fill a group, and the last group may overlap the one
 /// before.
-using ShortLineKernel = void (*)(const LineRun&, double scale, bool inverse, Pace&);
+using ShortLineKernel = void (*)(const LineRun&, double scale, bool inverse, Lookahead&);
 
 /// The levels of one radix, by where they read and write. Those of radix 1 only copy.
 struct Codelets {
-  void (*in_tile)(const Tile&, const Butterflies&, Pace&);
+  void (*in_tile)(const Tile&, const Butterflies&, Lookahead&);
   /// `scale` multiplies the first leg if there are twiddles, which must hold it too.
-  void (*from_rows)(const Tile&, const Butterflies&, const Rows&, double scale, Pace&);
+  void (*from_rows)(const Tile&, const Butterflies&, const Rows&, double scale, Lookahead&);
   /// Unless it streams, the legs of each butterfly must follow each other in the tile.
-  void (*to_rows)(const Tile&, const Butterflies&, const Rows&, Pace&);
+  void (*to_rows)(const Tile&, const Butterflies&, const Rows&, Lookahead&);
   /// A whole FFT. It does not stream, and writes each group before it reads the next.
-  void (*between_rows)(Index groups, const Rows& from, const Rows& to, Pace&);
+  void (*between_rows)(Index groups, const Rows& from, const Rows& to, Lookahead&);
   /// The same for complex lines, and for real ones of twice the radix. Not every radix has these.
   ShortLineKernel between_lines;
   ShortLineKernel between_real_lines;

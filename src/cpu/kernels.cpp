@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace weft::detail::cpu::HWY_NAMESPACE {
 
-HWY_NOINLINE void catch_up(Pace& pace) { serve(static_cast<Lookahead&>(pace)); }
+HWY_NOINLINE void catch_up(Lookahead& ahead) { serve(ahead); }
 
 template <class T>
 Kernels make_kernels() {

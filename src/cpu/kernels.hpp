@@ -55,6 +55,8 @@ struct UntanglePairs {
   const std::byte* fine;
   /// If not null, d is 1/2 plus this times the fine factor. Otherwise that is d.
   const std::complex<double>* coarse;
+  /// The lines, from the first on, that prefetch the results of the next.
+  Index leading;
 };
 
 /// A piece of each of some rows, in a buffer. Unless it starts its row, the piece before it ends in
@@ -154,7 +156,7 @@ struct Kernels {
   // These work along arrays of complex elements.
 
   void (*multiply)(std::byte* to, const std::byte* from, const void* factors, Index count, Product);
-  void (*untangle_lines)(const LineRun&, const UntanglePairs&);
+  void (*untangle_lines)(const LineRun&, const UntanglePairs&, Lookahead&);
 
   /// `memcpy` past the caches.
   void (*stream_bytes)(std::byte* to, const std::byte* from, Index bytes);

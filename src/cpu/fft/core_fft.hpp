@@ -35,6 +35,8 @@ struct CoreLines {
   bool far = false;
   /// Write past the caches. Only if the FFT `streams`, and all results start on a cache line.
   bool stream = false;
+  /// Whether the same thread goes on with the line after these.
+  bool followed = false;
 };
 
 /// A plain complex FFT: the part of a transform that an outside engine can supply.

@@ -27,18 +27,18 @@ double cache_cost(Index bytes) {
                                : 0;
 }
 
-/// What `compute` gives for these kernels and this length. Each caller has a table on each thread,
+/// What `compute` gives for these kernels and this key. Each caller has a table on each thread,
 /// since the searches of one plan, and of the next, meet the same lengths again and again.
 template <class Compute>
-auto remembered(const Kernels& kernels, Index length, const Compute& compute) {
+auto remembered(const Kernels& kernels, Index key, const Compute& compute) {
   struct Entry {
     const Kernels* kernels = nullptr;
-    Index length = 0;
+    Index key = 0;
     decltype(compute()) value{};
   };
   thread_local std::array<Entry, 251> table;
-  Entry& entry = table[static_cast<std::size_t>(length) % table.size()];
-  if (entry.kernels != &kernels || entry.length != length) entry = {&kernels, length, compute()};
+  Entry& entry = table[static_cast<std::size_t>(key) % table.size()];
+  if (entry.kernels != &kernels || entry.key != key) entry = {&kernels, key, compute()};
   return entry.value;
 }
 
@@ -102,37 +102,31 @@ double Factoring::level_cost(int radix, Index rest) const {
   return pass_cost + (arithmetic[radix] + loop + spills + twiddles) / radix;
 }
 
-Factoring::Choice Factoring::best_level(Index length) {
+Factoring::Choice Factoring::best_level(Index length, int largest) {
   if (length == 1) return {1, 0};
-  return remembered(kernels_, length, [&] { return search_level(length, max_radix, false); });
+  const Index key = length * max_radix + largest - 1;
+  return remembered(kernels_, key, [&] { return search_level(length, largest, largest); });
 }
 
-Factoring::Choice Factoring::best_narrow_level(Index length) {
-  constexpr int largest = 20;
-  if (length == 1) return {1, 0};
-  return remembered(kernels_, length, [&] { return search_level(length, largest, true); });
-}
-
-Factoring::Choice Factoring::search_level(Index length, int largest, bool narrow) {
+Factoring::Choice Factoring::search_level(Index length, int largest_here, int largest) {
   Choice best{1, impossible};
-  for (int radix = 2; radix <= std::min<Index>(largest, length); ++radix) {
+  for (int radix = 2; radix <= std::min<Index>(max_radix, length); ++radix) {
     if (kernels_.radix[radix].in_tile == nullptr || length % radix != 0) continue;
+    if (radix > largest_here && balanced_factor(radix) > 1) continue;
     if (radix > max_twiddled_radix && radix < length) continue;
     const Index rest = length / radix;
-    const double cost =
-        level_cost(radix, rest) + (narrow ? best_narrow_level(rest) : best_level(rest)).cost;
+    const double cost = level_cost(radix, rest) + best_level(rest, largest).cost;
     if (cost < best.cost) best = {radix, cost};
   }
   return best;
 }
 
-std::vector<int> Factoring::radices(Index length, bool scaled, bool narrow) {
+std::vector<int> Factoring::radices(Index length, bool scaled, int largest) {
   std::vector<int> radices;
   for (length /= rough_part(length); length > 1; length /= radices.back()) {
     const Choice level = scaled && radices.empty()
-                             ? search_level(length, max_twiddled_radix, narrow)
-                         : narrow ? best_narrow_level(length)
-                                  : best_level(length);
+                             ? search_level(length, std::min(largest, max_twiddled_radix), largest)
+                             : best_level(length, largest);
     radices.push_back(level.radix);
   }
   return radices;

@@ -56,9 +56,8 @@ class Factoring {
   explicit Factoring(const Kernels& kernels) : kernels_(kernels) {}
 
   /// The cheapest radices for all but the rough part, from the first level to the last.
-  /// With `scaled`, the first must be able to take twiddles. `narrow` ones end with at most 20
-  /// legs.
-  std::vector<int> radices(Index length, bool scaled, bool narrow);
+  /// With `scaled`, the first must be able to take twiddles. Only a prime may exceed `largest`.
+  std::vector<int> radices(Index length, bool scaled, int largest);
   /// A cheap length for Bluestein's convolution with a line in each lane.
   Index lane_convolution(Index length);
   /// With a line in each lane. It is impossible if a group would fit no cache.
@@ -84,9 +83,8 @@ class Factoring {
     double cost;
   };
 
-  Choice best_level(Index length);
-  Choice best_narrow_level(Index length);
-  Choice search_level(Index length, int largest, bool narrow);
+  Choice best_level(Index length, int largest = max_radix);
+  Choice search_level(Index length, int largest_here, int largest);
   double level_cost(int radix, Index rest) const;
   double rough_cost(Index length);
   double waste(Index lines) const;

@@ -179,7 +179,7 @@ class FourStepFft final : public CoreFft {
     if (far_ && ahead_of_time && step.next_groups > 0) {
       ahead.reads.clear();
       ahead.reads.add({address_of(blocks) + bytes, step.next_groups * matrix.group_bytes, 0, 1});
-      ahead.hurry(bytes, tile.groups * across_.fft.legs());
+      ahead.hurry(ahead.reads, tile.groups * across_.fft.legs());
     }
     Rows from;
     if (huge_) {

@@ -34,7 +34,7 @@ class InLineFft final : public CoreFft {
     Rows from{rows_.data(), first, first + (tile.groups - 1) * stride, stride};
     // A short line prefetches the next group, and a long one its next butterfly.
     from.lead_bytes = group_bytes_ <= 4 << 10 ? stride : kernels_.number_bytes();
-    from.prefetch = prefetches_ || lines.far;
+    from.prefetch = lines.far;
     if (at_once_ == 2) {
       from.gap = lines.from_stride - kernels_.cell_bytes();
       from.last_gap = lines.count % 2 == 0 ? from.gap : -kernels_.cell_bytes();
@@ -52,7 +52,12 @@ class InLineFft final : public CoreFft {
   Index work_bytes(Index lines, int) const override {
     return ceil_div(lines, at_once_) * group_bytes_;
   }
-  bool streams() const override { return at_once_ == 1 && kernels_.streams_groups(fft_.length()); }
+  bool streams() const override {
+    // A square streams single cache lines there, which is slow if they are whole pages apart.
+    const bool crowded =
+        caches().early_amd() && fft_.length() * 2 * kernels_.real_bytes % 4096 == 0;
+    return at_once_ == 1 && kernels_.streams_groups(fft_.length()) && !crowded;
+  }
   Index lines_at_once() const override { return at_once_; }
   Index legs() const override {
     return (fft_.legs() + round_up(fft_.length(), columns_)) / at_once_;
@@ -65,8 +70,6 @@ class InLineFft final : public CoreFft {
  private:
   const Kernels& kernels_;
   bool inverse_;
-  /// From the L2 cache too.
-  bool prefetches_ = !caches().amd;
   Index at_once_;
   Index columns_;
   std::vector<Address> rows_;

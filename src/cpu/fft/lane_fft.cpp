@@ -19,9 +19,9 @@ constexpr Index resident_bytes = 16 << 10;
 
 }  // namespace
 
-LaneFft::LaneFft(const Kernels& kernels, Index length, double scale, bool narrow)
+LaneFft::LaneFft(const Kernels& kernels, Index length, double scale, int largest_radix)
     : kernels_(kernels),
-      radices_(Factoring(kernels).radices(length, scale != 1, narrow)),
+      radices_(Factoring(kernels).radices(length, scale != 1, largest_radix)),
       bytes_(kernels.number_bytes()),
       scale_(scale),
       scaled_twiddles_(kernels.precision) {
@@ -241,8 +241,8 @@ void LaneFft::run_rough(const Tile& tile, Index first_block, Index blocks, Looka
 }
 
 std::shared_ptr<const LaneFft> shared_lane_fft(const Kernels& kernels, Index length, double scale,
-                                               bool narrow) {
-  return shared_tables<LaneFft>(kernels, length, scale, narrow);
+                                               int largest_radix) {
+  return shared_tables<LaneFft>(kernels, length, scale, largest_radix);
 }
 
 }  // namespace weft::detail::cpu

@@ -15,8 +15,8 @@ class RoughFft;
 /// order, and its levels are padded against cache aliasing.
 class LaneFft {
  public:
-  /// It scales only what it reads from rows. For `narrow`, see `Factoring::radices`.
-  LaneFft(const Kernels& kernels, Index length, double scale, bool narrow);
+  /// It scales only what it reads from rows. For `largest_radix`, see `Factoring::radices`.
+  LaneFft(const Kernels& kernels, Index length, double scale, int largest_radix);
 
   Index length() const { return std::ssize(cells_); }
   /// What it takes of a group.
@@ -107,6 +107,6 @@ class LaneFft {
 };
 
 std::shared_ptr<const LaneFft> shared_lane_fft(const Kernels& kernels, Index length,
-                                               double scale = 1, bool narrow = false);
+                                               double scale = 1, int largest_radix = max_radix);
 
 }  // namespace weft::detail::cpu

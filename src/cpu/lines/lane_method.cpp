@@ -21,6 +21,13 @@ bool smooths_streams(const LineUse& use) {
   return use.streams && !use.gapless_output && shapes_of(use.variant).smooth_streams;
 }
 
+int largest_radix(const LineUse& use) {
+  constexpr int smooth_radix = 20;
+  const Shapes shapes = shapes_of(use.variant);
+  return std::min(use.crowded_input ? shapes.crowded_radix : max_radix,
+                  smooths_streams(use) ? smooth_radix : max_radix);
+}
+
 }  // namespace
 
 ShortLineKernel short_line_kernel(const LineUse& use) {
@@ -40,7 +47,7 @@ ShortLineKernel short_line_kernel(const LineUse& use) {
 LaneMethod::LaneMethod(const LineUse& use)
     : kernels_(kernels_for(use.precision)),
       reduction_(make_reduction(use.transform)),
-      program_(reduction_, kernels_, smooths_streams(use)),
+      program_(reduction_, kernels_, largest_radix(use)),
       tables_(use, reduction_, program_, kernels_),
       gapless_input_(use.gapless_input),
       gapless_output_(use.gapless_output),

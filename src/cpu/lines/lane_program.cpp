@@ -8,14 +8,15 @@
 
 namespace weft::detail::cpu {
 
-LaneProgram::LaneProgram(const Reduction& reduction, const Kernels& kernels, bool narrow)
+LaneProgram::LaneProgram(const Reduction& reduction, const Kernels& kernels, int largest_radix)
     : kernels_(kernels),
       bare_(reduction.before.empty() && reduction.after.empty() &&
             reduction.input.components == 2 && reduction.output.components == 2) {
   if (reduction.real) {
     real_fft_ = shared_tables<RealLaneFft>(kernels, reduction.core, reduction.inverse);
   } else {
-    fft_ = shared_lane_fft(kernels, reduction.core, bare_ ? reduction.scale : 1, bare_ && narrow);
+    fft_ = shared_lane_fft(kernels, reduction.core, bare_ ? reduction.scale : 1,
+                           bare_ ? largest_radix : max_radix);
   }
   // After the FFT come the one number that a half spectrum has more, and a spare cell.
   const auto extra = static_cast<Cell>(fft_ ? fft_->bytes() : real_fft_->bytes());

@@ -10,8 +10,8 @@ namespace weft::detail::cpu {
 /// A reduction, spelled out as tables for lines that lie in SIMD lanes.
 class LaneProgram {
  public:
-  /// For `narrow`, see `Factoring::radices`.
-  LaneProgram(const Reduction& reduction, const Kernels& kernels, bool narrow);
+  /// For `largest_radix`, see `Factoring::radices`.
+  LaneProgram(const Reduction& reduction, const Kernels& kernels, int largest_radix);
 
   Index group_bytes() const { return group_bytes_; }
   Index legs() const { return fft_ ? fft_->legs() : real_fft_->legs(); }

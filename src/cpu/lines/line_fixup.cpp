@@ -57,7 +57,8 @@ LineFixup::LineFixup(const Fixup& fixup, const Reduction& reduction, const Kerne
   }
 }
 
-void LineFixup::untangle(LineArray to, LineArray from, Index lines, int threads) const {
+void LineFixup::untangle(LineArray to, LineArray from, Index lines, bool followed, int threads,
+                         Lookahead& ahead) const {
   with_real(kernels_.precision, [&]<class T>(T) {
     for (Index line = 0; line < lines; ++line) {
       const auto* x = reinterpret_cast<const T*>(from[line]);
@@ -71,19 +72,27 @@ void LineFixup::untangle(LineArray to, LineArray from, Index lines, int threads)
   });
   constexpr Index stretch = UntangleFactors::stretch;
   const UntangleFactors& factors = *untangle_;
+  // These stores straddle cache lines, and are slow on Intel's cores unless the L1 cache has both.
+  constexpr Index short_bytes = 3 << 10;
+  const bool leads = !caches().amd && !inverse_ && to.data != from.data &&
+                     2 * core_ * kernels_.real_bytes <= short_bytes;
+  const Index leading = leads ? lines - (followed ? 0 : 1) : 0;
   for_each_range(threads, core_ / 2, [&](Index start, Index total) {
+    Lookahead idle;
     for (Index first = start; first < start + total; first += stretch) {
       const Index count = std::min(stretch, start + total - first);
       kernels_.untangle_lines(
           {from.data, to.data, from.stride, to.stride, lines},
           {core_, first + 1, count, (count == stretch ? factors.fine : factors.last_fine).data(),
-           factors.coarse.empty() ? nullptr : &factors.coarse[first / stretch]});
+           factors.coarse.empty() ? nullptr : &factors.coarse[first / stretch], leading},
+          threads == 1 ? ahead : idle);
     }
   });
 }
 
-void LineFixup::apply(LineArray to, LineArray from, Index lines, int threads) const {
-  if (copies()) return untangle(to, from, lines, threads);
+void LineFixup::apply(LineArray to, LineArray from, Index lines, bool followed, int threads,
+                      Lookahead& ahead) const {
+  if (copies()) return untangle(to, from, lines, followed, threads, ahead);
   for (Index line = 0; line < lines; ++line) {
     if (const auto* copy = std::get_if<CopyReals>(&fixup_)) {
       copy_reals(to[line], from[line], *copy, kernels_.precision, threads);

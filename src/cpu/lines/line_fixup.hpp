@@ -43,10 +43,13 @@ class LineFixup {
   /// `from`.
   bool copies() const { return std::holds_alternative<Untangle>(fixup_); }
 
-  void apply(LineArray to, LineArray from, Index lines, int threads) const;
+  /// For `followed`, see `CoreLines`.
+  void apply(LineArray to, LineArray from, Index lines, bool followed, int threads,
+             Lookahead& ahead) const;
 
  private:
-  void untangle(LineArray to, LineArray from, Index lines, int threads) const;
+  void untangle(LineArray to, LineArray from, Index lines, bool followed, int threads,
+                Lookahead& ahead) const;
 
   const Kernels& kernels_;
   Fixup fixup_;

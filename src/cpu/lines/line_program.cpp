@@ -52,6 +52,12 @@ int LineProgram::sweeps() const {
   return core_->sweeps() + (loads_ || !before_.empty() ? 1 : 0) + (core_writes_output() ? 0 : 1);
 }
 
+Index LineProgram::legs() const {
+  const auto untangles = std::ranges::count_if(before_, &LineFixup::copies) +
+                         std::ranges::count_if(after_, &LineFixup::copies);
+  return core_->legs() + untangles * (reduction_.core / kernels_.lanes);
+}
+
 Index LineProgram::work_bytes(Index lines, int threads) const {
   return lines * array_bytes_ + core_->work_bytes(lines, threads);
 }
@@ -86,7 +92,7 @@ void LineProgram::run(CoreLines lines, std::byte* work, int threads, Lookahead& 
       follow(reduction_.loads, true, arrays[line], from[line], threads);
     }
     for (const LineFixup& fixup : before_) {
-      fixup.apply(arrays, loads_ ? arrays : from, lines.count, threads);
+      fixup.apply(arrays, loads_ ? arrays : from, lines.count, lines.followed, threads, ahead);
     }
     lines.from = arrays.data;
     lines.from_stride = arrays.stride;
@@ -98,7 +104,7 @@ void LineProgram::run(CoreLines lines, std::byte* work, int threads, Lookahead& 
   }
   core_->run(lines, work + lines.count * array_bytes_, threads, ahead);
   for (const LineFixup& fixup : after_) {
-    fixup.apply(stores_ ? arrays : to, arrays, lines.count, threads);
+    fixup.apply(stores_ ? arrays : to, arrays, lines.count, lines.followed, threads, ahead);
   }
   for (Index line = 0; stores_ && line < lines.count; ++line) {
     follow(reduction_.stores, false, to[line], arrays[line], threads);

@@ -15,6 +15,8 @@ class LineProgram {
   /// As `CoreFft::streams`.
   bool streams() const { return core_writes_output() && !works_in_output_ && core_->streams(); }
   int sweeps() const;
+  /// As `CoreFft::legs`.
+  Index legs() const;
   Index work_bytes(Index lines, int threads) const;
 
   /// As `CoreFft::run`, for lines of the reduction's input and output.

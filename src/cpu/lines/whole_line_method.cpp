@@ -55,7 +55,7 @@ class WholeLineMethod final : public LineMethod {
     output_.offset = layout.take(stages ? batch_ * output_.line_bytes : 0);
     const Shapes shapes = shapes_of(use.variant);
     const Index line_bytes = reduction.core_input_reals() * kernels_.real_bytes;
-    legs_ = line_bytes <= shapes.prefetch_bytes ? program_.core().legs() : 0;
+    legs_ = line_bytes <= shapes.prefetch_bytes ? program_.legs() : 0;
     if (use.streams && use.gapless_output && line_bytes <= shapes.prefetch_bytes) {
       writer_.emplace(results_, output_.element_bytes, batch_, use.output_segments);
       writer_at_ = layout.take(writer_->work_bytes());
@@ -87,7 +87,7 @@ class WholeLineMethod final : public LineMethod {
       prefetch_lines(bundle, reads_ahead, writes_ahead, first + lines, lines, lines * legs_, ahead);
       if (gather) transfer(bundle, true, from, first, lines, threads);
       program_.run({from.data, to.data, lines, from.stride, to.stride,
-                    legs_ == 0 && bundle.input.far, streams},
+                    legs_ == 0 && bundle.input.far, streams, first + lines < bundle.lines},
                    work + program_at_, threads, ahead);
       for (Index line = 0; twiddle_ && line < lines; ++line) {
         twiddle(to[line], bundle.twiddle_first + (first + line) * bundle.twiddle_step, threads);

@@ -14,6 +14,9 @@ struct Caches {
   /// Those with AVX-512 also gain nothing from prefetching far ahead, and pass data to another such
   /// group faster through main memory.
   bool recent_amd;
+
+  /// Both caches of such a core have only 8 ways.
+  bool early_amd() const { return amd && !recent_amd; }
 };
 
 const Caches& caches();

@@ -5,13 +5,11 @@
 namespace weft::detail::cpu {
 
 void post_stretches(const Stretch* first, const Stretch* end, Index legs, Lookahead& ahead) {
-  Index bytes = 0;
-  for (const Stretch* stretch = first; stretch != end; ++stretch) {
-    bytes += round_up(stretch->bytes, Lookahead::step_bytes);
-  }
+  Index steps = 0;
+  for (const Stretch* stretch = first; stretch != end; ++stretch) steps += stretch->steps();
   ahead.backlog = {first, end};
   ahead.backlog_countdown = 0;
-  ahead.backlog_rate = ahead.hurry(bytes, legs);
+  ahead.backlog_rate = ahead.hurry_steps(steps, legs);
 }
 
 LineWriter::LineWriter(Index count, Index element_bytes, Index lines, Index segments)
@@ -31,7 +29,7 @@ void LineWriter::list_parts(std::span<const Segment> segments, Part* parts) cons
     const bool aligned =
         (address_of(first.data) | first.line_stride | bytes | stride) % cache_line == 0;
     Index count = 1;
-    for (++i; aligned && bytes <= Lookahead::step_bytes && i < segments.size(); ++i, ++count) {
+    for (++i; aligned && bytes <= 4 * step_bytes && i < segments.size(); ++i, ++count) {
       const Segment& next = segments[i];
       if (next.data != first.data + count * stride ||
           next.first != first.first + count * first.count || next.count != first.count ||
@@ -59,7 +57,10 @@ void LineWriter::post(const Bundle& bundle, Index first, Index lines, Index legs
     for (Index line = 0; line < lines; line += joined) {
       *end++ = {segment.data + (first + line) * segment.line_stride,
                 results + line * pitch_ + segment.first * element_bytes_,
-                joined * part->count * bytes, part->count > 1 ? bytes : 0, part->stride};
+                joined * bytes,
+                part->count,
+                part->stride,
+                bytes};
     }
   } while (!part++->last);
   post_stretches(list, end, legs, ahead);

@@ -296,15 +296,9 @@ class Interpreter {
   }
 
   HWY_INLINE void prefetch(Index lines) {
-    for (Index left = lines * cache_line; left > 0 && ahead_.next < ahead_.count;) {
-      Prefetches::Runs& runs = ahead_.list[ahead_.next];
-      Index at = ahead_.done;
-      for (const Index end = std::min(runs.bytes, at + left); at < end; at += cache_line)
-        __builtin_prefetch(reinterpret_cast<const void*>(runs.first + at), 0, 2);
-      left -= at - std::exchange(ahead_.done, at < runs.bytes ? at : 0);
-      if (at < runs.bytes) return;
-      runs.first += runs.stride;
-      if (--runs.count == 0) ++ahead_.next;
+    for (; lines > 0 && ahead_.ready(); lines -= step_lines) {
+      const Walk walk = ahead_.take();
+      for (int line = 0; line < step_lines; ++line) __builtin_prefetch(walk.line(line), 0, 2);
     }
   }
 

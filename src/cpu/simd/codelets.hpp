@@ -99,7 +99,7 @@ struct RowSink {
 };
 
 template <class T, int Radix>
-void level_in_tile(const Tile& tile, const Butterflies& level, Pace& ahead) {
+void level_in_tile(const Tile& tile, const Butterflies& level, Lookahead& ahead) {
   Pacer pace(ahead);
   // Any store through a vector might change the arguments.
   const Index leg_bytes = level.leg_bytes;
@@ -129,7 +129,7 @@ void level_in_tile(const Tile& tile, const Butterflies& level, Pace& ahead) {
 
 template <class T, int Radix>
 void level_from_rows(const Tile& tile, const Butterflies& level, const Rows& rows, double scale,
-                     Pace& ahead) {
+                     Lookahead& ahead) {
   Pacer pace(ahead);
   const Index leg_bytes = level.leg_bytes;
   const T factor = static_cast<T>(scale);
@@ -156,7 +156,7 @@ void level_from_rows(const Tile& tile, const Butterflies& level, const Rows& row
 
 template <class T, int Radix, bool Stream>
 HWY_INLINE void write_level(const Tile& tile, const Butterflies& level, const Rows& rows,
-                            Pace& ahead) {
+                            Lookahead& ahead) {
   Pacer pace(ahead);
   const Cell* const end = level.cells + level.blocks;
   const Index leg_bytes = Stream ? level.leg_bytes : 2 * vector_bytes<T>;
@@ -200,7 +200,7 @@ HWY_NOINLINE void stream_runs(const std::byte* runs, int count, const Address* t
 /// For groups that have one cache line of each row. The results of a few meet in a buffer.
 template <class T, int Radix>
 HWY_INLINE void write_level_in_runs(const Tile& tile, const Butterflies& level, const Rows& rows,
-                                    Pace& ahead) {
+                                    Lookahead& ahead) {
   constexpr Index number_bytes = 2 * vector_bytes<T>;
   Pacer pace(ahead);
   alignas(cache_line) std::byte runs[Radix * run_bytes];
@@ -219,7 +219,7 @@ HWY_INLINE void write_level_in_runs(const Tile& tile, const Butterflies& level, 
 }
 
 template <class T, int Radix>
-void level_to_rows(const Tile& tile, const Butterflies& level, const Rows& rows, Pace& ahead) {
+void level_to_rows(const Tile& tile, const Butterflies& level, const Rows& rows, Lookahead& ahead) {
   if constexpr (2 * vector_bytes<T> == cache_line) {
     if (rows.stream) return write_level_in_runs<T, Radix>(tile, level, rows, ahead);
   } else if constexpr (streams_groups<T>) {
@@ -229,7 +229,7 @@ void level_to_rows(const Tile& tile, const Butterflies& level, const Rows& rows,
 }
 
 template <class T, int Radix>
-void level_between_rows(Index groups, const Rows& from, const Rows& to, Pace& ahead) {
+void level_between_rows(Index groups, const Rows& from, const Rows& to, Lookahead& ahead) {
   Pacer pace(ahead);
   for (Index group = 0; group < groups; ++group) {
     const RowLegs<T, Radix> source(from, group);

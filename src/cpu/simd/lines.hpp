@@ -203,8 +203,10 @@ class UntangledPairs {
   Complex<T> high_;
 };
 
+/// Unless `next` is 0, it prefetches the line there.
 template <class T, bool Factored>
-HWY_INLINE void untangle_line(std::byte* to, const std::byte* from, const UntanglePairs& pairs) {
+HWY_INLINE void untangle_line(std::byte* to, const std::byte* from, const UntanglePairs& pairs,
+                              Address next, const Pacer& pace) {
   using Pairs = UntangledPairs<T, Factored>;
   constexpr Index element_bytes = 2 * sizeof(T);
   constexpr Index step = 2 * vector_bytes<T>;
@@ -226,27 +228,40 @@ HWY_INLINE void untangle_line(std::byte* to, const std::byte* from, const Untang
   // The last vector overlaps the one before, so in place it has to be read first.
   const Index last = bytes - step;
   Pairs rest(from + low + last, from + high - last, pairs.fine + (bytes - 1) / step * step, coarse);
+  const auto look_ahead = [&](Index at) HWY_ATTR WEFT_INLINE_LAMBDA {
+    pace(2);
+    if (next == 0) return;
+#pragma GCC unroll 4
+    for (Index line = 0; line < 2 * step; line += cache_line) {
+      prefetch_line<true>(pointer_to(next + 2 * at + line));
+    }
+  };
   for (Index at = 0; at < last; at += step) {
+    look_ahead(at);
     Pairs(from + low + at, from + high - at, pairs.fine + at, coarse)
         .store(to + low + at, to + high - at);
   }
+  look_ahead(last);
   rest.store(to + low + last, to + high - last);
 }
 
 template <class T, bool Factored>
-void untangle_lines_as(const LineRun& given_lines, const UntanglePairs& given_pairs) {
+void untangle_lines_as(const LineRun& given_lines, const UntanglePairs& given_pairs,
+                       Lookahead& ahead) {
   const LineRun lines = given_lines;
   const UntanglePairs pairs = given_pairs;
+  const Pacer pace(ahead);
   for (Index line = 0; line < lines.count; ++line) {
-    untangle_line<T, Factored>(lines.to + line * lines.to_stride,
-                               lines.from + line * lines.from_stride, pairs);
+    std::byte* to = lines.to + line * lines.to_stride;
+    const Address next = line < pairs.leading ? address_of(to) + lines.to_stride : 0;
+    untangle_line<T, Factored>(to, lines.from + line * lines.from_stride, pairs, next, pace);
   }
 }
 
 template <class T>
-void untangle_lines(const LineRun& lines, const UntanglePairs& pairs) {
-  (pairs.coarse != nullptr ? untangle_lines_as<T, true> : untangle_lines_as<T, false>)(lines,
-                                                                                       pairs);
+void untangle_lines(const LineRun& lines, const UntanglePairs& pairs, Lookahead& ahead) {
+  (pairs.coarse != nullptr ? untangle_lines_as<T, true> : untangle_lines_as<T, false>)(lines, pairs,
+                                                                                       ahead);
 }
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE

@@ -70,7 +70,8 @@ HWY_INLINE void untangle_legs(Complex<T>* legs) {
 
 /// With more `Inputs` or `Outputs` than `Radix`, those are the half spectrum of a real line.
 template <class T, int Radix, int Inputs, int Outputs>
-HWY_INLINE void transform_lines(const LineRun& given, double factor, bool inverse, Pace& ahead) {
+HWY_INLINE void transform_lines(const LineRun& given, double factor, bool inverse,
+                                Lookahead& ahead) {
   Pacer pace(ahead);
   const LineRun lines = given;
   for (Index start = 0; start < lines.count; start += lanes<T>) {
@@ -97,12 +98,12 @@ HWY_INLINE void transform_lines(const LineRun& given, double factor, bool invers
 }
 
 template <class T, int Radix>
-void level_between_lines(const LineRun& lines, double scale, bool inverse, Pace& ahead) {
+void level_between_lines(const LineRun& lines, double scale, bool inverse, Lookahead& ahead) {
   transform_lines<T, Radix, Radix, Radix>(lines, scale, inverse, ahead);
 }
 
 template <class T, int Radix>
-void level_between_real_lines(const LineRun& lines, double scale, bool inverse, Pace& ahead) {
+void level_between_real_lines(const LineRun& lines, double scale, bool inverse, Lookahead& ahead) {
   inverse ? transform_lines<T, Radix, Radix + 1, Radix>(lines, scale, true, ahead)
           : transform_lines<T, Radix, Radix, Radix + 1>(lines, scale, false, ahead);
 }

@@ -72,95 +72,106 @@ HWY_INLINE void stream_spliced(std::byte* to, const std::byte* low, const std::b
   }
 }
 
-HWY_INLINE void write_pieces(Backlog& backlog) {
-  const Stretch stretch = *backlog.next;
-  Index piece = backlog.streamed;
-  const Index stop = std::min(piece * stretch.piece_bytes + Lookahead::step_bytes, stretch.bytes);
-  for (Index done = piece * stretch.piece_bytes; done < stop; ++piece) {
-    std::byte* to = stretch.to + piece * stretch.piece_stride;
-    for (Index at = 0; at < stretch.piece_bytes; at += cache_line, done += cache_line) {
-      stream_line(to + at, stretch.from + done);
-    }
-  }
-  backlog.streamed = piece;
-  if (piece * stretch.piece_bytes == stretch.bytes) backlog = {backlog.next + 1, backlog.end};
-}
-
-/// The ends of a stretch come last, so that their cache lines have time to arrive. A cache line
-/// that it shares with the next stretch is streamed whole.
-HWY_INLINE void write_step(Backlog& backlog) {
-  const auto [to, from, bytes, piece_bytes, piece_stride] = *backlog.next;
-  if (piece_bytes > 0) return write_pieces(backlog);
+/// Writes what the steps have left of the last piece that is begun. Its ends come last, so that
+/// their cache lines have time to arrive. A cache line that it shares with the next stretch is
+/// streamed whole.
+HWY_INLINE void end_piece(Backlog& backlog) {
+  const Stretch& stretch = *backlog.next;
   const Stretch* after = backlog.next + 1;
-  // Splicing reads only between the two sources.
-  const bool goes_on = after != backlog.end && after->to == to + bytes && after->from > from &&
-                       std::min(bytes, after->bytes) >= cache_line;
+  const Index piece = backlog.begun - 1;
+  std::byte* to = stretch.to + piece * stretch.to_stride;
+  const std::byte* from = stretch.from + piece * stretch.from_stride;
+  const Index bytes = stretch.has_even_pieces() ? 0 : stretch.bytes;
   const Index head = head_bytes(to, bytes);
-  const bool writes_head = head > 0 && !backlog.continues;
-  if (backlog.streamed == 0) {
-    if (writes_head) prefetch_line<true>(to);
-    if (!goes_on && misalignment(to + bytes) > 0) prefetch_line<true>(to + bytes - 1);
-  }
-  Index done = head + backlog.streamed;
-  const Index stop = std::min(done + Lookahead::step_bytes, bytes);
-  for (; done + cache_line <= stop; done += cache_line) stream_line(to + done, from + done);
-  backlog.streamed = done - head;
-  if (done + cache_line <= bytes) return;
-  if (writes_head) std::memcpy(to, from, head);
-  if (const Index tail = bytes - done; tail > 0 && goes_on) {
+  Index done = head + (bytes - head) / step_bytes * step_bytes;
+  for (; done + cache_line <= bytes; done += cache_line) stream_line(to + done, from + done);
+  if (head > 0 && !backlog.continues) std::memcpy(to, from, head);
+  const Index tail = bytes - done;
+  backlog.continues = tail > 0 && backlog.splices;
+  if (backlog.continues) {
     stream_spliced(to + done, from + done, after->from - tail, tail);
   } else if (tail > 0) {
     std::memcpy(to + done, from + done, tail);
   }
-  backlog = {after, backlog.end, 0, goes_on};
+  if (backlog.begun < stretch.count) return;
+  backlog.next = after;
+  backlog.begun = 0;
+}
+
+HWY_INLINE void begin_piece(Backlog& backlog) {
+  const auto [first, source, bytes, count, to_stride, from_stride] = *backlog.next;
+  if (backlog.next->has_even_pieces()) {
+    const auto walk = [whole = bytes == step_bytes](const std::byte* at, Index stride) {
+      return whole ? Walk{address_of(at), stride} : Walk{address_of(at), 2 * stride, stride};
+    };
+    backlog.to = walk(first, to_stride);
+    backlog.from = walk(source, from_stride);
+    backlog.left = count * bytes / step_bytes;
+    backlog.begun = count;
+    return;
+  }
+  std::byte* to = first + backlog.begun * to_stride;
+  const std::byte* from = source + backlog.begun++ * from_stride;
+  const Stretch* after = backlog.next + 1;
+  // Splicing reads only between the two sources.
+  backlog.splices = after != backlog.end && after->to == to + bytes && after->from > from &&
+                    std::min(bytes, after->bytes) >= cache_line;
+  const Index head = head_bytes(to, bytes);
+  if (head > 0 && !backlog.continues) prefetch_line<true>(to);
+  if (!backlog.splices && misalignment(to + bytes) > 0) prefetch_line<true>(to + bytes - 1);
+  backlog.to = {address_of(to + head)};
+  backlog.from = {address_of(from + head)};
+  backlog.left = (bytes - head) / step_bytes;
+}
+
+HWY_NOINLINE inline void turn_to_next_piece(Backlog& backlog) {
+  const Stretch& stretch = *backlog.next;
+  // Pieces of whole steps have no ends.
+  if (backlog.begun > 0 && backlog.begun < stretch.count && stretch.bytes % step_bytes == 0) {
+    ++backlog.begun;
+    backlog.to.at += stretch.to_stride - stretch.bytes;
+    backlog.from.at += stretch.from_stride - stretch.bytes;
+    backlog.left = stretch.bytes / step_bytes;
+    return;
+  }
+  if (backlog.begun > 0) end_piece(backlog);
+  if (backlog.next != backlog.end) begin_piece(backlog);
+}
+
+HWY_INLINE void write_step(Backlog& backlog) {
+  if (HWY_UNLIKELY(backlog.left == 0)) return turn_to_next_piece(backlog);
+  --backlog.left;
+  const Walk to = backlog.to.take();
+  const Walk from = backlog.from.take();
+#pragma GCC unroll 4
+  for (int line = 0; line < step_lines; ++line) stream_line(to.line(line), from.line(line));
 }
 
 inline void drain_backlog(Lookahead& ahead) {
   while (ahead.backlog.next != ahead.backlog.end) write_step(ahead.backlog);
 }
 
-/// Unless it is `Near`, it stays out of the L1 cache. Tells whether anything was left.
-template <bool Near, bool Write = false>
-HWY_INLINE bool prefetch_bytes(Prefetches& prefetches, Index bytes) {
-  if (prefetches.next == prefetches.count) return false;
-  Prefetches::Runs& runs = prefetches.list[prefetches.next];
-  auto [first, length, stride, count] = runs;
-  Index done = prefetches.done;
-  for (; bytes > 0; bytes -= Prefetches::unit_bytes) {
-#pragma GCC unroll 2
-    for (Index at = 0; at < Prefetches::unit_bytes; at += cache_line) {
-      const std::byte* line = pointer_to(first + done + at);
-      Near ? prefetch_line<Write>(line) : __builtin_prefetch(line, 0, 2);
-    }
-    if ((done += Prefetches::unit_bytes) < length) continue;
-    done = 0;
-    first += stride;
-    if (--count == 0) break;
-  }
-  runs.first = first;
-  runs.count = count;
-  prefetches.done = done;
-  if (count == 0) ++prefetches.next;
-  return true;
-}
-
 HWY_INLINE void serve(Lookahead& ahead) {
-  const int pauses = (Lookahead::pause - 1 - ahead.countdown) / Lookahead::pause;
-  const Index bytes = pauses * Lookahead::step_bytes;
-  ahead.countdown += pauses * Lookahead::pause;
-  const bool reads = ahead.drops ? prefetch_bytes<true>(ahead.reads, bytes)
-                                 : prefetch_bytes<false>(ahead.reads, bytes);
-  if (ahead.backlog.next == ahead.backlog.end) {
-    const bool writes = ahead.claims ? prefetch_bytes<true, true>(ahead.writes, bytes)
-                                     : prefetch_bytes<false>(ahead.writes, bytes);
-    if (!writes && !reads) ahead.countdown = ahead.rate = 0;
-    return;
-  }
-  int countdown = ahead.backlog_countdown - pauses * ahead.backlog_rate;
-  for (; countdown < 0 && ahead.backlog.next != ahead.backlog.end; countdown += ahead.rate) {
-    write_step(ahead.backlog);
-  }
-  ahead.backlog_countdown = countdown;
+  int countdown = ahead.countdown;
+  do {
+    const bool reads = ahead.reads.ready();
+    if (reads) read_step(ahead);
+    if (ahead.backlog.next == ahead.backlog.end) {
+      if (ahead.writes.ready()) {
+        const Walk walk = ahead.writes.take();
+        ahead.claims ? prefetch_step<true, true>(walk) : prefetch_step<false>(walk);
+      } else if (reads) {
+        ahead.only_reads = true;
+      } else {
+        ahead.countdown = ahead.rate = 0;
+        return;
+      }
+    } else if ((ahead.backlog_countdown -= ahead.backlog_rate) < 0) {
+      ahead.backlog_countdown += ahead.rate;
+      write_step(ahead.backlog);
+    }
+  } while ((countdown += step_bytes) < 0);
+  ahead.countdown = countdown;
 }
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE

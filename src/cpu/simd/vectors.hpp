@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-#include "cpu/codelets.hpp"
+#include "cpu/memory/lookahead.hpp"
 
 #define WEFT_INLINE_LAMBDA __attribute__((always_inline))
 
@@ -252,27 +252,43 @@ HWY_INLINE void prefetch_line(const std::byte* data) {
   __builtin_prefetch(data, Write ? 1 : 0, 3);
 }
 
-/// Does the traffic that is due. `pace` is a `Lookahead`.
-void catch_up(Pace& pace);
+/// Unless it is `Near`, it stays out of the L1 cache.
+template <bool Near, bool Write = false>
+HWY_INLINE void prefetch_step(Walk walk) {
+#pragma GCC unroll 4
+  for (int line = 0; line < step_lines; ++line) {
+    Near ? prefetch_line<Write>(walk.line(line)) : __builtin_prefetch(walk.line(line), 0, 2);
+  }
+}
 
-/// A kernel's own copy of a `Pace`.
+HWY_INLINE void read_step(Lookahead& ahead) {
+  const Walk walk = ahead.reads.take();
+  ahead.drops ? prefetch_step<true>(walk) : prefetch_step<false>(walk);
+}
+
+/// Does the traffic that is due.
+void catch_up(Lookahead& ahead);
+
+/// Serves a `Lookahead` from a kernel.
 class Pacer {
  public:
-  HWY_INLINE explicit Pacer(Pace& ahead) : ahead_(ahead), own_(ahead) {}
-  Pacer(const Pacer&) = delete;
-  HWY_INLINE ~Pacer() { ahead_.countdown = own_.countdown; }
+  HWY_INLINE explicit Pacer(Lookahead& ahead) : ahead_(ahead), idle_(ahead.rate == 0) {}
 
   /// Before each step of that many legs.
-  HWY_INLINE void operator()(int legs) {
-    if (HWY_LIKELY((own_.countdown -= legs * own_.rate) >= 0)) return;
-    ahead_.countdown = own_.countdown;
-    catch_up(ahead_);
-    own_ = ahead_;
+  HWY_INLINE void operator()(int legs) const {
+    if (idle_) return;
+    int countdown = ahead_.countdown - legs * ahead_.rate;
+    for (; countdown < 0 && ahead_.only_reads && ahead_.reads.walking(); countdown += step_bytes) {
+      read_step(ahead_);
+    }
+    ahead_.countdown = countdown;
+    if (HWY_UNLIKELY(countdown < 0)) catch_up(ahead_);
   }
 
  private:
-  Pace& ahead_;
-  Pace own_;
+  Lookahead& ahead_;
+  /// No traffic arises within a kernel.
+  bool idle_;
 };
 
 }  // namespace weft::detail::cpu::HWY_NAMESPACE

@@ -12,6 +12,8 @@ bool Shapes::streams(Index bytes, Space space, bool ragged, const RunnerSettings
   const bool just_read = settings.in_place && space != Space::workspace;
   if (caches().recent_amd && settings.node_ranks > 1 && !just_read)
     return bytes >= caches().own * (ragged ? 2 : 1);
+  // On one rank the next stage works in place, on what the last cache still holds.
+  if (caches().early_amd() && settings.node_ranks == 1) return bytes > caches().shared;
   // Other programs, or other virtual machines, take their part of the last cache.
   constexpr Index each_core = 3 << 20;
   const Index least = caches().amd ? 6 << 20 : 20 << 20;
@@ -27,7 +29,7 @@ bool Shapes::streams_crowded(Index bytes_per_thread) const {
 
 bool Shapes::reads_wide(Index group_bytes, const Kernels& kernels) const {
   const Index groups = wide_row_bytes / kernels.number_bytes();
-  return !caches().recent_amd && groups * group_bytes <= slab_bytes * 9 / 8;
+  return !caches().amd && groups * group_bytes <= slab_bytes * 9 / 8;
 }
 
 TileShape Shapes::tile_shape(Index group_bytes, Index piece_bytes, bool far, bool crowded) const {

@@ -55,6 +55,8 @@ struct Shapes {
   Index across_bytes = caches().recent_amd ? caches().own * 9 / 32 : ahead_bytes;
   /// Whether rows in main memory are prefetched a tile ahead, and again a butterfly ahead.
   bool fetches_twice = caches().recent_amd;
+  /// The legs of a butterfly in crowded rows share a cache set, and should not exceed its ways.
+  int crowded_radix = caches().early_amd() ? 8 : max_radix;
   /// The largest block that waits in scratch to be streamed while the next is at work.
   Index waiting_bytes = caches().amd ? 2 << 20 : caches().own / 2;
   /// Whether streamed rows leave a few at a time, and by a `Relay` where that suits.
