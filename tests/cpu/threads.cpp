@@ -1,11 +1,13 @@
 #include "cpu/stage/threads.hpp"
 
 #include <gtest/gtest.h>
+#include <omp.h>
 #include <pthread.h>
 #include <sys/wait.h>
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <stdexcept>
 #include <thread>
 
@@ -59,6 +61,9 @@ TEST(Threads, AFailedTaskEndsItsCallAlone) {
 }
 
 TEST(Threads, ACallDoesNotWaitForAThreadWithoutWork) {
+  if (std::getenv("OMP_NUM_THREADS") != nullptr || omp_get_proc_bind() != omp_proc_bind_false) {
+    GTEST_SKIP() << "a team of OpenMP waits for all its threads";
+  }
   static std::atomic<bool> held;
   const pthread_t helper = meet_helper();
   const auto before = std::signal(SIGUSR1, [](int) {
