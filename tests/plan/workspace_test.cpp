@@ -58,7 +58,7 @@ TEST(Workspaces, OneThatIsTooSmallIsRefusedAndTheOldOneKept) {
 }
 
 TEST(Workspaces, ASourceThatMayBeOverwrittenTakesThePlaceOfOne) {
-  const Indices shape{40, 40, 48};
+  const Indices shape{56, 56, 48};
   RealPlan<double> keeps(MPI_COMM_SELF, shape);
   RealPlan<double> spoils(MPI_COMM_SELF, shape, {.overwrite_source = true});
   EXPECT_GT(keeps.workspace_bytes(), 0U);
@@ -75,7 +75,7 @@ TEST(Workspaces, ASourceThatMayBeOverwrittenTakesThePlaceOfOne) {
 }
 
 TEST(Workspaces, APlanOfOneDirectionHasNoneForTheOther) {
-  const Indices shape{40, 40, 48};
+  const Indices shape{56, 56, 48};
   RealPlan<double> forward(MPI_COMM_SELF, shape, {.direction = Direction::forward});
   EXPECT_EQ(forward.workspace_bytes(), 0U);
   auto field = forward.make_input();

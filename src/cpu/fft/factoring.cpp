@@ -97,7 +97,9 @@ bool suits_rader(Index length) {
 
 double Factoring::level_cost(int radix, Index rest) const {
   constexpr int loop = 14;
-  const int spills = 3 * std::max(2 * radix + 4 - kernels_.registers, 0);
+  // The many constants of radix 25 want registers too.
+  const int others = radix == 25 ? 20 : 4;
+  const int spills = 3 * std::max(2 * radix + others - kernels_.registers, 0);
   const double twiddles = needs_twiddles(radix, rest) ? factor_cost * (radix - 1) : 0;
   return pass_cost + (arithmetic[radix] + loop + spills + twiddles) / radix;
 }

@@ -224,7 +224,8 @@ void LaneMethod::transfer(const Tiling& tiling, bool input, const Tile& tile, Ra
     if (input ? gapless_input_ : gapless_output_) {
       // Short lines prefetch the next group, and long ones a later square.
       const bool is_short = segment.line_stride <= 8 * cache_line;
-      strip.lead_bytes = is_short ? kernels_.lanes * segment.line_stride : 3 * cache_line;
+      strip.lead_bytes =
+          is_short ? kernels_.lanes * segment.line_stride : (input ? 3 : 1) * cache_line;
     } else if (side.far && !stream && !(input ? tiling.input_ahead : tiling.output_ahead)) {
       strip.lead_bytes = tiling.shape.across ? lead_rows * segment.element_stride
                                              : lead_of(tiling, side, range) + cache_line - 1;

@@ -56,6 +56,7 @@ Shapes shapes_of(int variant) {
     case 2:
       return {.tile_bytes = 6 << 10,
               .block_bytes = 32 << 10,
+              .volumes_bytes = 32 << 10,
               .far_bytes = 32 << 10,
               .unfetched_bytes = 0,
               .large_bytes = 32 << 10,

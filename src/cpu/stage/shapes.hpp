@@ -32,6 +32,8 @@ struct Shapes {
   Index cached_bytes = 1200 << 10;
   /// A block between two passes, unless whole lines or planes need more.
   Index block_bytes = 96 << 10;
+  /// The same for a batch of volumes, whose passes are short.
+  Index volumes_bytes = std::max(block_bytes, caches().own / 5);
   /// A thread's share of a stage is beyond the L2 cache from this size on, or from the next if
   /// other cores had it.
   Index far_bytes = caches().amd ? caches().own : 2 << 20;

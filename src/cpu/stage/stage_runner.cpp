@@ -132,8 +132,12 @@ bool accepts(std::span<const Transform> transforms, const Box& box, Element elem
     extents[transform.axis] = std::max(transform.samples, transform.modes);
   }
   // A third axis is better off in a stage of its own, unless all stays in one L2 cache, or each
-  // thread has batch entries that nearly do.
-  const Index volume_bytes = box.extent(0) >= 2 * Index{settings.threads} ? 2 << 20 : 256 << 10;
+  // thread has batch entries that nearly do. A real inverse needs room between stages anyway.
+  const bool real_inverse =
+      transforms.back().kind == Kind::rfft && transforms.front().direction == Direction::backward;
+  const bool whole_volumes =
+      box.extent(0) >= 2 * Index{settings.threads} || (real_inverse && settings.threads == 1);
+  const Index volume_bytes = whole_volumes ? 2 << 20 : 256 << 10;
   const Index most_bytes = axes.count() > 2 ? volume_bytes : plane_bytes;
   return extents.product() <= most_bytes / static_cast<Index>(element.bytes);
 }

@@ -36,8 +36,8 @@ StageTasks::StageTasks(const Stage& stage, const std::vector<ChainLink>& chain,
   Index wanted = points / parts;
   const auto* last = std::get_if<ElementLink>(&chain.back().work);
   // A sum into shells leaves the cache the room of its results, for longer runs of its sources.
-  const Index most_bytes =
-      shapes.block_bytes * (last != nullptr && last->work.raw && last->work.sheets ? 3 : 1);
+  const Index most_bytes = (whole.count() > 2 ? shapes.volumes_bytes : shapes.block_bytes) *
+                           (last != nullptr && last->work.raw && last->work.sheets ? 3 : 1);
   if (chain.size() > 1) wanted = std::min(wanted, most_bytes / ceil_div(bytes, points));
   const Index second = fastest_first(stage.destinations.front())[0];
   cuts = cut_box(stage.box, whole, order, second, wanted, tile_lines);
