@@ -20,8 +20,10 @@ double lane_method_cost(const LineUse& use, const Reduction& reduction, Factorin
 }
 
 /// What a whole line costs beside its core.
-double around_core_cost(const LineUse& use, const Reduction& reduction, int lanes) {
-  constexpr double untangle = 22;
+double around_core_cost(const LineUse& use, const Reduction& reduction, const Kernels& kernels) {
+  const int lanes = kernels.lanes;
+  // With AVX2, reversing a vector is slow.
+  const double untangle = kernels.cell_bytes() == 32 ? 34 : 22;
   constexpr double calls = 35;
   const Transform& transform = use.transform;
   const bool halved = transform.kind == Kind::rfft && transform.length % 2 == 0;
@@ -69,7 +71,7 @@ std::unique_ptr<LineMethod> make_own_method(const LineUse& use) {
   const double waste = static_cast<double>(round_up(use.lines, 2)) / static_cast<double>(use.lines);
   const double in_pairs =
       reduction.real ? impossible : waste * factoring.line_pair_cost(reduction.core);
-  if (std::min(alone, in_pairs) + around_core_cost(use, reduction, kernels.lanes) <
+  if (std::min(alone, in_pairs) + around_core_cost(use, reduction, kernels) <
       lane_method_cost(use, reduction, factoring, kernels.lanes)) {
     return make_whole_line_method(use, in_pairs < alone ? make_line_pair_fft : make_own_fft);
   }
