@@ -224,12 +224,11 @@ class PlanBase:
         return [(), method, ()]
 
     def _apply(self, method: str, source: Array, out: Array | None, call: CallOptions) -> Array:
-        if type(source) is np.ndarray and not call:
-            sides = self._method_sides(method)
-            if self._run_usual(getattr(self._base, method), sides, source, out):
-                return out
         torch = sys.modules.get("torch")
         if torch is None or not isinstance(source, torch.Tensor):
+            sides = self._method_sides(method)
+            if not call and self._run_usual(getattr(self._base, method), sides, source, out):
+                return out
             return self._direct(method, source, out, call)
         import weft._frameworks.torch_plans as torch_plans
 
