@@ -52,7 +52,7 @@ TEST(Traffic, ABacklogWritesItsStretchesAndNothingElse) {
         const Index bytes = pieces ? cache_line * (1 + rig.below(12)) : 4 * (1 + rig.below(300));
         const Index count = pieces ? 2 + rig.below(5) : 1;
         const Index stride = bytes + (pieces ? cache_line * rig.below(3) : 0);
-        list.push_back({&(*target)[to], &(*source)[from], bytes, count, stride, bytes});
+        list.push_back({&(*target)[to], &(*source)[from], bytes, count, stride});
         for (Index piece = 0; piece < count; ++piece, to += stride, from += bytes) {
           std::copy_n(&(*source)[from], bytes, &(*expected)[to]);
         }

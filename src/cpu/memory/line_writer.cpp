@@ -56,11 +56,8 @@ void LineWriter::post(const Bundle& bundle, Index first, Index lines, Index legs
     const Index joined = bytes == pitch_ && bytes == segment.line_stride ? lines : 1;
     for (Index line = 0; line < lines; line += joined) {
       *end++ = {segment.data + (first + line) * segment.line_stride,
-                results + line * pitch_ + segment.first * element_bytes_,
-                joined * bytes,
-                part->count,
-                part->stride,
-                bytes};
+                results + line * pitch_ + segment.first * element_bytes_, joined * bytes,
+                part->count, part->stride};
     }
   } while (!part++->last);
   post_stretches(list, end, legs, ahead);

@@ -9,15 +9,14 @@
 
 namespace weft::detail::cpu {
 
-/// Results without gaps, or `count` evenly spaced pieces of whole cache lines. Those of one backlog
-/// lie in one buffer.
+/// Results without gaps, which may go to `count` evenly spaced pieces of whole cache lines. Those
+/// of one backlog lie in one buffer.
 struct Stretch {
   std::byte* to;
   const std::byte* from;
   Index bytes;
   Index count = 1;
   Index to_stride = 0;
-  Index from_stride = 0;
 
   /// Whether each step is one piece, or two.
   bool has_even_pieces() const {
@@ -42,7 +41,7 @@ struct Backlog {
   /// The steps that are left of those pieces.
   Index left = 0;
   Walk to{};
-  Walk from{};
+  const std::byte* from = nullptr;
 };
 
 /// A tile that a `Relay` has yet to stream to these rows, unless it has no groups.

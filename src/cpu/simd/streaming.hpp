@@ -7,6 +7,7 @@
 #endif
 
 #include <cstring>
+#include <utility>
 
 #include "cpu/kernels.hpp"
 #include "cpu/simd/vectors.hpp"
@@ -80,7 +81,7 @@ HWY_INLINE void end_piece(Backlog& backlog) {
   const Stretch* after = backlog.next + 1;
   const Index piece = backlog.begun - 1;
   std::byte* to = stretch.to + piece * stretch.to_stride;
-  const std::byte* from = stretch.from + piece * stretch.from_stride;
+  const std::byte* from = stretch.from + piece * stretch.bytes;
   const Index bytes = stretch.has_even_pieces() ? 0 : stretch.bytes;
   const Index head = head_bytes(to, bytes);
   Index done = head + (bytes - head) / step_bytes * step_bytes;
@@ -99,19 +100,17 @@ HWY_INLINE void end_piece(Backlog& backlog) {
 }
 
 HWY_INLINE void begin_piece(Backlog& backlog) {
-  const auto [first, source, bytes, count, to_stride, from_stride] = *backlog.next;
+  const auto [first, source, bytes, count, to_stride] = *backlog.next;
   if (backlog.next->has_even_pieces()) {
-    const auto walk = [whole = bytes == step_bytes](const std::byte* at, Index stride) {
-      return whole ? Walk{address_of(at), stride} : Walk{address_of(at), 2 * stride, stride};
-    };
-    backlog.to = walk(first, to_stride);
-    backlog.from = walk(source, from_stride);
+    backlog.to = bytes == step_bytes ? Walk{address_of(first), to_stride}
+                                     : Walk{address_of(first), 2 * to_stride, to_stride};
+    backlog.from = source;
     backlog.left = count * bytes / step_bytes;
     backlog.begun = count;
     return;
   }
   std::byte* to = first + backlog.begun * to_stride;
-  const std::byte* from = source + backlog.begun++ * from_stride;
+  const std::byte* from = source + backlog.begun++ * bytes;
   const Stretch* after = backlog.next + 1;
   // Splicing reads only between the two sources.
   backlog.splices = after != backlog.end && after->to == to + bytes && after->from > from &&
@@ -120,7 +119,7 @@ HWY_INLINE void begin_piece(Backlog& backlog) {
   if (head > 0 && !backlog.continues) prefetch_line<true>(to);
   if (!backlog.splices && misalignment(to + bytes) > 0) prefetch_line<true>(to + bytes - 1);
   backlog.to = {address_of(to + head)};
-  backlog.from = {address_of(from + head)};
+  backlog.from = from + head;
   backlog.left = (bytes - head) / step_bytes;
 }
 
@@ -130,7 +129,6 @@ HWY_NOINLINE inline void turn_to_next_piece(Backlog& backlog) {
   if (backlog.begun > 0 && backlog.begun < stretch.count && stretch.bytes % step_bytes == 0) {
     ++backlog.begun;
     backlog.to.at += stretch.to_stride - stretch.bytes;
-    backlog.from.at += stretch.from_stride - stretch.bytes;
     backlog.left = stretch.bytes / step_bytes;
     return;
   }
@@ -142,9 +140,10 @@ HWY_INLINE void write_step(Backlog& backlog) {
   if (HWY_UNLIKELY(backlog.left == 0)) return turn_to_next_piece(backlog);
   --backlog.left;
   const Walk to = backlog.to.take();
-  const Walk from = backlog.from.take();
+  const std::byte* from = std::exchange(backlog.from, backlog.from + step_bytes);
 #pragma GCC unroll 4
-  for (int line = 0; line < step_lines; ++line) stream_line(to.line(line), from.line(line));
+  for (int line = 0; line < step_lines; ++line)
+    stream_line(to.line(line), from + line * cache_line);
 }
 
 inline void drain_backlog(Lookahead& ahead) {
