@@ -25,6 +25,21 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 inline void* to_pointer(Address address) { return reinterpret_cast<void*>(address); }
 inline Address to_address(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
+/// An array's memory, shape and strides, by the buffer protocol.
+class BufferView {
+ public:
+  explicit BufferView(nb::handle array) {
+    if (PyObject_GetBuffer(array.ptr(), &view_, PyBUF_STRIDES) != 0) throw nb::python_error();
+  }
+  BufferView(const BufferView&) = delete;
+  ~BufferView() { PyBuffer_Release(&view_); }
+
+  const Py_buffer* operator->() const { return &view_; }
+
+ private:
+  Py_buffer view_{};
+};
+
 /// No Fortran handle: it stands for this process alone, for which MPI need not be initialised.
 inline constexpr CommHandle alone = CommHandle{1} << 40;
 

@@ -154,17 +154,15 @@ void remember_family(nb::handle options, nb::handle array, nb::handle steps) {
 
 /// Null if the rules must look at the array. A prepared one is row-major.
 std::shared_ptr<const Shortcut> adapt(const Shortcut& family, nb::handle array) {
-  Py_buffer view;
-  if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_STRIDES) != 0) throw nb::python_error();
-  const Indices shape(view.shape, view.shape + view.ndim);
+  const BufferView view(array);
+  const Indices shape(view->shape, view->shape + view->ndim);
   Indices strides = shape;
   bool readable = true;
-  for (Index axis = view.ndim - 1, dense = 1; axis >= 0; dense *= shape[axis--]) {
+  for (Index axis = view->ndim - 1, dense = 1; axis >= 0; dense *= shape[axis--]) {
     const bool own = shape[axis] > 1 && family.prepare.is_none();
-    strides[axis] = own ? view.strides[axis] / view.itemsize : shape[axis] > 1 ? dense : 1;
-    if (own && (strides[axis] <= 0 || view.strides[axis] % view.itemsize != 0)) readable = false;
+    strides[axis] = own ? view->strides[axis] / view->itemsize : shape[axis] > 1 ? dense : 1;
+    if (own && (strides[axis] <= 0 || view->strides[axis] % view->itemsize != 0)) readable = false;
   }
-  PyBuffer_Release(&view);
   std::optional<Resized> resized = resize_transform(family.transform, shape, strides);
   if (!readable || !resized) return nullptr;
   return std::make_shared<const Shortcut>(Shortcut{std::move(resized->text), family.prepare,

@@ -8,20 +8,6 @@
 namespace weft::python {
 namespace {
 
-class BufferView {
- public:
-  explicit BufferView(nb::handle array) {
-    if (PyObject_GetBuffer(array.ptr(), &view_, PyBUF_STRIDES) != 0) throw nb::python_error();
-  }
-  BufferView(const BufferView&) = delete;
-  ~BufferView() { PyBuffer_Release(&view_); }
-
-  const Py_buffer* operator->() const { return &view_; }
-
- private:
-  Py_buffer view_{};
-};
-
 /// Writable arrays of one class, dtype and shape, with the same strides in bytes.
 class ArrayForm {
  public:
